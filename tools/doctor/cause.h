@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Why something does not work here, and what to type: one printable line with
+ * no newline, valid until the next call. Every command fails with these.
+ */
+#ifndef TLBWALK_DOCTOR_CAUSE_H
+#define TLBWALK_DOCTOR_CAUSE_H
+
+#include "../../kmod/common/env.h"
+
+/* Opening or reading the device failed with errno @error. */
+const char *cause_device(int error);
+/* perf_event_open() failed with errno @error, for a task or for @whole_cpus. */
+const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole_cpus);
+/* An event opened, but got no counter; or got one that does not move. */
+const char *cause_starved(void);
+const char *cause_stuck(void);
+
+/* Each of these is NULL if all is well. */
+const char *cause_pid_namespace(void);
+const char *cause_no_cgroup2(void);
+const char *cause_module_disabled(void);
+
+#endif

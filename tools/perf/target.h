@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What to measure: a process, a cgroup or a command. The order of calls is
+ * target_prepare(), group_open() for each group, target_start(), target_wait()
+ * until it is false, target_stop(), reading the groups, and target_finish().
+ */
+#ifndef TLBWALK_PERF_TARGET_H
+#define TLBWALK_PERF_TARGET_H
+
+#include <getopt.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include "../../kmod/common/env.h"
+
+#define TARGET_OPTION_PAUSE	0x1000
+#define TARGET_SHORT_OPTIONS	"p:G:d:"
+#define TARGET_LONG_OPTIONS \
+	{ "pid", required_argument, NULL, 'p' }, \
+	{ "cgroup", required_argument, NULL, 'G' }, \
+	{ "duration", required_argument, NULL, 'd' }, \
+	{ "pause-module", no_argument, NULL, TARGET_OPTION_PAUSE }
+
+struct group;
+
+/* Start from zeroes, and set one of the first three. */
+struct target {
+	/* Holds the command's PID after target_prepare() */
+	pid_t pid;
+	const char *cgroup;
+	char *const *argv;
+	/* 0: until the target ends or a signal comes. A command then gets SIGTERM. */
+	u64 duration_ns;
+	bool pause_module;
+	/* Runs in the command's process, before it is measured */
+	void (*before_exec)(const void *context);
+	const void *context;
+
+	/* From target_prepare(): the directory of the cgroup */
+	int cgroup_fd;
+	/* From group_open(): the system lets this user count user space only */
+	bool user_only;
+	/* From group_open(): threads began too fast to be sure of them all */
+	bool threads_missed;
+	/* The first of SIGINT, SIGTERM, SIGHUP and SIGQUIT that came, or 0 */
+	int signal;
+	u64 elapsed_ns;
+	/* From target_finish(), for a command */
+	struct rusage usage;
+
+	/* Private */
+	struct group *groups;
+	int pidfd, signal_fd, launch_fd;
+	sigset_t old_mask;
+	u64 start_ns;
+	bool ended, expired;
+};
+
+/* Returns whether @option was one of the above. Exits on a bad value. */
+bool target_option(struct target *target, int option, const char *value);
+/* Takes what follows the options. Exits unless exactly one target is named. */
+void target_arguments(struct target *target, int argc, char *const *argv);
+
+/* Finds the target, or forks and holds the command; pauses the module. -1 after a message. */
+int target_prepare(struct target *target);
+/* Enables the groups and releases the command. -1 after a message if it cannot be run. */
+int target_start(struct target *target);
+/*
+ * Sleeps until one of @fds is ready or @timeout_ms (-1: no limit) has passed.
+ * Returns false once the target has ended, the duration is over or a signal came.
+ */
+bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, int timeout_ms);
+/* Disables the groups, which can still be read. */
+void target_stop(struct target *target);
+/*
+ * Closes the groups and gives the module its counters back; also after a failed
+ * target_start(). Returns the command's exit status as a shell would, else 0.
+ */
+int target_finish(struct target *target);
+
+#endif
