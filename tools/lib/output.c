@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "lib/output.h"
+
+#include <math.h>
+#include <stdio_ext.h>
+
+enum output_format output_format;
+
+void output_flush(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return;
+	__fpurge(stdout);
+	if (errno == EPIPE)
+		exit(EXIT_SUCCESS);
+	die("cannot write the output: %m");
+}
+
+const char *output_escape(const char *raw, enum escape_style style)
+{
+	static size_t capacity;
+	static char *text;
+
+	text = xgrow(text, &capacity, ESCAPED_SIZE(strlen(raw)), 1);
+	escape(text, raw, style);
+	return text;
+}
+
+void output_line(const char *format, ...)
+{
+	FILE *stream = output_format == OUTPUT_TEXT ? stdout : stderr;
+	va_list args;
+	size_t indent;
+	char *line;
+
+	va_start(args, format);
+	line = xvasprintf(format, args);
+	va_end(args);
+	indent = strspn(line, " ");
+	fprintf(stream, "%*s%s\n", (int)indent, "", output_escape(line + indent, ESCAPE_TERMINAL));
+	free(line);
+}
+
+/* printf() would take most of the time that a large table needs. */
+static size_t format_fixed(char text[NUMBER_SIZE], u64 scaled, unsigned int decimals)
+{
+	char digits[NUMBER_SIZE], *end = digits + sizeof(digits), *at = end;
+
+	for (unsigned int place = 0; scaled || place <= decimals; place++, scaled /= 10) {
+		if (place && place == decimals)
+			*--at = '.';
+		*--at = (char)('0' + scaled % 10);
+	}
+	memcpy(text, at, end - at);
+	text[end - at] = '\0';
+	return end - at;
+}
+
+size_t format_u64(char text[NUMBER_SIZE], u64 value)
+{
+	return format_fixed(text, value, 0);
+}
+
+size_t format_real(char text[NUMBER_SIZE], double value, unsigned int decimals)
+{
+	double scaled = value;
+
+	for (unsigned int i = 0; i < decimals; i++)
+		scaled *= 10;
+	if (scaled >= 0 && scaled < 0x1p52 && decimals < 20)
+		return format_fixed(text, (u64)(scaled + 0.5), decimals);
+	if (fabs(value) < 1e20 && decimals < 20)
+		return snprintf(text, NUMBER_SIZE, "%.*f", (int)decimals, value);
+	return snprintf(text, NUMBER_SIZE, "%.15g", value);
+}
+
+size_t format_precise(char text[NUMBER_SIZE], double value)
+{
+	unsigned int decimals = 0;
+	double shifted = fabs(value);
+	size_t length;
+
+	for (; shifted && shifted < 1e5 && decimals < 19; shifted *= 10)
+		decimals++;
+	if (shifted && shifted < 1e5)
+		return snprintf(text, NUMBER_SIZE, "%.6g", value);
+	length = format_real(text, value, decimals);
+	while (decimals && text[length - 1] == '0' && text[length - 2] != '.')
+		text[--length] = '\0';
+	return length;
+}
+
+static size_t format_prefixed(char text[NUMBER_SIZE], double value, double step, const char *prefix)
+{
+	size_t length;
+
+	for (value /= step; value >= 999.5 && prefix[1]; value /= step)
+		prefix++;
+	length = format_real(text, value, value < 99.95);
+	text[length++] = *prefix;
+	text[length] = '\0';
+	return length;
+}
+
+size_t format_short(char text[NUMBER_SIZE], double value)
+{
+	/* A small rate is not shown as 0. */
+	if (value < 9999.5)
+		return format_real(text, value, value < 9.95 && value != floor(value));
+	return format_prefixed(text, value, 1000, "kMGTPE");
+}
+
+size_t format_bytes(char text[NUMBER_SIZE], u64 bytes)
+{
+	if (bytes < 1024)
+		return snprintf(text, NUMBER_SIZE, "%lluB", bytes);
+	return format_prefixed(text, (double)bytes, 1024, "KMGTPE");
+}
