@@ -1,0 +1,51 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# What "make install" and "make uninstall" do to a live host besides copying files.
+set -eu
+
+has_systemd() {
+	[ -d /run/systemd/system ]
+}
+
+reload() {
+	has_systemd || return 0
+	systemctl daemon-reload
+	udevadm control --reload
+	udevadm trigger --settle --subsystem-match=misc --sysname-match=tlbwalk
+}
+
+# Every release, since an older one may be what is installed.
+remove_module() {
+	if dpkg-query -S "$1/tlbwalk-*" >/dev/null 2>&1 || rpm -q tlbwalk-dkms >/dev/null 2>&1; then
+		echo "the package tlbwalk-dkms is installed; remove it first" >&2
+		exit 1
+	fi
+	for version in $(dkms status tlbwalk | sed 's|^tlbwalk[/, ]*\([^,:]*\).*|\1|' | sort -u); do
+		dkms remove "tlbwalk/$version" --all
+		rm -rf "$1/tlbwalk-$version"
+	done
+}
+
+case $1 in
+reload)
+	reload
+	;;
+remove-module)
+	remove_module "$2"
+	;;
+start-using-tool)
+	has_systemd || exit 0
+	systemd-sysusers "$2"
+	reload
+	systemctl try-restart tlbwalk-exporter.service
+	;;
+stop-using)
+	remove_module "$2"
+	if has_systemd && systemctl cat tlbwalk-exporter.service >/dev/null 2>&1; then
+		systemctl disable --now tlbwalk-exporter.service
+	fi
+	[ ! -d /sys/module/tlbwalk ] || rmmod tlbwalk
+	! getent group tlbwalk >/dev/null || groupdel tlbwalk
+	rm -rf /var/lib/tlbwalk
+	;;
+esac
