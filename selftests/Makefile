@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Builds the selftests' programs into $(O). The lab calls it; by hand, give it
+#   KSELFTEST=LINUX/tools/testing/selftests O=DIR
+# where DIR is absolute, and for the host's tests also holds the tool's build.
+
+TOP := $(abspath ..)
+CFLAGS ?= -O2 -g
+GUEST_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
+		-Wno-missing-field-initializers -Werror -pthread
+INCLUDES := $(addprefix -I$(TOP)/,. uapi kmod/common tools selftests selftests/guest) \
+	    -isystem $(KSELFTEST)
+from_tool = $(shell $(MAKE) -s --no-print-directory -C $(TOP)/tools O=$(O) SANITIZE=$(SANITIZE) $1)
+HOST_CFLAGS = $(eval HOST_CFLAGS := $(call from_tool,cflags) -Werror)$(HOST_CFLAGS)
+HOST_LIBS = $(eval HOST_LIBS := $(call from_tool,libs))$(HOST_LIBS)
+
+programs = $(patsubst %.c,$(O)/%,$(wildcard $1/*.c))
+objects = $(patsubst %.c,$(O)/%.o,$(wildcard $1/*.c))
+FOLDERS := guest guest/lib workloads host host/bin host/lib
+
+guest: $(call programs,guest)
+workloads: $(call programs,workloads)
+host: $(call programs,host)
+helpers: $(call programs,host/bin)
+
+$(O)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(if $(filter host/%,$<),$(HOST_CFLAGS),$(GUEST_CFLAGS)) $(CFLAGS) $(INCLUDES) \
+		-MMD -MP -c -o $@ $<
+
+$(O)/libguest.a: $(call objects,guest/lib)
+	@mkdir -p $(@D)
+	$(RM) $@ && $(AR) qcs $@ $^
+
+$(call programs,guest) $(call programs,workloads): %: %.o $(O)/libguest.a
+	$(CC) $(LDFLAGS) -o $@ $^ -pthread -lm
+
+$(call programs,host) $(call programs,host/bin): %: %.o $(call objects,host/lib) $(O)/libtlbwalk.a
+	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(HOST_LIBS)
+
+.PHONY: guest workloads host helpers
+.DELETE_ON_ERROR:
+-include $(wildcard $(FOLDERS:%=$(O)/%/*.d))

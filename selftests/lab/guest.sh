@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Getting a guest ready, and building the tree for it.
+
+# shellcheck source=selftests/lab/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=selftests/lab/debian.sh
+. "$LAB/debian.sh"
+# shellcheck source=selftests/lab/kernel.sh
+. "$LAB/kernel.sh"
+# shellcheck source=selftests/lab/userland.sh
+. "$LAB/userland.sh"
+
+BUILD_PACKAGES=(build-essential ccache pkg-config cpio libelf-dev)
+TOOL_PACKAGES=(libsmartcols-dev libncurses-dev libdw-dev libmicrohttpd-dev zlib1g-dev jq)
+
+# Sets $kernel and $userland to the loaded guest's folders in the cache.
+prepare_guest()
+{
+	"$LAB/install" "${BUILD_PACKAGES[@]}" "${arch_packages[@]}"
+	kernel=$(guest_kernel)
+	userland=$(guest_userland)
+}
+
+lab_make()
+{
+	local output
+
+	output=$(make -s -j"$(nproc)" -C "$TOP" -f selftests/lab/Makefile KSELFTEST="$kselftest" \
+		"$@" 2>&1) && return
+	grep -vE '^  (CC|LD|AR) ' <<<"$output" >&2
+	die "the build failed"
+}
+
+find_kselftest()
+{
+	kselftest=$(linux_tools)/tools/testing/selftests
+}
+
+# build_native FLAVOUR [VARIABLE=VALUE]...: the tool and the host's tests, in build/FLAVOUR.
+build_native()
+{
+	"$LAB/install" "${BUILD_PACKAGES[@]}" "${TOOL_PACKAGES[@]}"
+	find_kselftest
+	(
+		flock 9
+		lab_make USER_OUT="$BUILD/$1" USER_CC="ccache gcc" "${@:2}"
+	) 9>"$BUILD/$1.lock"
+}
+
+# stage_guest FOLDER: builds all that runs in the loaded guest and lays it out there.
+stage_guest()
+{
+	find_kselftest
+	(
+		flock 9
+		lab_make USER_OUT="$BUILD/user-$arch" USER_CC="$userland/cc" \
+			USER_PKG_CONFIG="$userland/pkg-config" KERNEL="$kernel/build" \
+			KERNEL_OUT="$BUILD/kernel-$guest" GUEST_ARCH="$arch" \
+			KERNEL_ARCH="$kernel_arch" TRIPLET="$triplet" STAGE="$1" stage
+	) 9>"$BUILD/$arch.lock"
+}

@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# A guest's kernel: a folder with "image" to boot and "build" to compile modules against.
+
+LINUX_SOURCE=linux-source-6.12
+
+unpack_linux()
+{
+	"$LAB/install" $LINUX_SOURCE xz-utils
+	tar -xJf /usr/src/$LINUX_SOURCE.tar.xz --strip-components=1 "$@"
+}
+
+unpack_linux_tools()
+{
+	unpack_linux --wildcards '*/scripts/'{checkpatch.pl,spelling.txt,const_structs.checkpatch} \
+		'*/tools/testing/selftests/'{kselftest\*,lib.mk}
+	# 30 seconds a test is too few for an emulator on a busy machine.
+	sed -i 's/^\(#define TEST_TIMEOUT_DEFAULT\) .*/\1 300/' \
+		tools/testing/selftests/kselftest_harness.h
+}
+
+# The parts of the kernel's source that tests and lint use.
+linux_tools()
+{
+	cached linux-tools $LINUX_SOURCE unpack_linux_tools
+}
+
+linux_source()
+{
+	cached linux-source $LINUX_SOURCE unpack_linux
+}
+
+fetch_image()
+{
+	local package=linux-binary-$1
+
+	apt-cache show "$package" >/dev/null 2>&1 || package=linux-image-$1
+	apt-get -qq download "$package"
+	# The modules, which come later in the archive and are most of it, are not needed.
+	tar -xO --wildcards --occurrence '*/vmlinu[xz]*' >image \
+		< <(dpkg-deb --fsys-tarfile "$package"_*.deb 2>/dev/null)
+	rm "$package"_*.deb
+}
+
+fetch_headers()
+{
+	local headers=linux-headers-$1 kbuild link
+
+	kbuild=$(dependency "$headers" ^linux-kbuild)
+	unpack . "$headers" "$(dependency "$headers" -common)"
+	if [ "$debian_arch" != amd64 ]; then
+		# Kbuild's programs run here: take this machine's, of the same series.
+		apt_use bookworm amd64
+		link=$kbuild
+		kbuild=$(apt-cache pkgnames "$(grep -o '^linux-kbuild-[0-9]*\.[0-9]*' <<<"$kbuild")" |
+			grep -v dbgsym | sort -V | awk -v same="$link" '
+				{ last = $0 } $0 == same { found = $0 } END { print found ? found : last }')
+		mkdir -p usr/lib
+		[ "$kbuild" = "$link" ] || ln -sfn "$kbuild" "usr/lib/$link"
+	fi
+	unpack . "$kbuild"
+	sed -i "s#\([ =]\)/usr/src#\1$PWD/usr/src#" "usr/src/$headers/Makefile"
+	rm -f "usr/src/$headers/vmlinux"
+	ln -sfn "usr/src/$headers" build
+}
+
+fetch_kernel()
+{
+	local release
+
+	apt_use "$suite" "$debian_arch"
+	release=$(dependency "linux-headers-$flavour" ^linux-headers-)
+	release=${release#linux-headers-}
+	fetch_image "$release"
+	fetch_headers "$release"
+	rm -r apt
+}
+
+build_kernel()
+{
+	local source make lost
+
+	"$LAB/install" bc bison flex libelf-dev libssl-dev
+	source=$(linux_source)
+	make=(make -C "$source" O="$PWD/build" -j"$(nproc)")
+	echo "$1" >wanted.config
+	"${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
+	lost=$(grep ^CONFIG wanted.config | grep -vxFf build/.config) && die "options lost: $lost"
+	"${make[@]}" bzImage modules
+	ln -sf build/arch/x86/boot/bzImage image
+}
+
+# Prints the folder of the loaded guest's kernel.
+guest_kernel()
+{
+	local config
+
+	if [ -n "$configs" ]; then
+		# shellcheck disable=SC2086
+		config=$(cd "$LAB/configs" && grep -h '^CONFIG\|is not set$' $configs)
+		cached "kernel-$guest" "$config" build_kernel "$config"
+	else
+		cached "kernel-$guest" "$suite $flavour" fetch_kernel
+	fi
+}

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What every script of the lab starts with.
+
+set -euo pipefail
+shopt -s nullglob inherit_errexit
+
+LAB=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+TOP=${LAB%/selftests/lab}
+BUILD=$TOP/build
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tlbwalk
+mkdir -p "$BUILD/logs" "$CACHE"
+
+# The lab runs make for its own ends: a calling make's variables are not meant for it.
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES O
+
+export CCACHE_DIR=$CACHE/ccache CCACHE_BASEDIR=$TOP CCACHE_NOHASHDIR=1
+
+die()
+{
+	echo "${0##*/}: $*" >&2
+	exit 125
+}
+
+as_root()
+{
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# cached NAME KEY COMMAND...: prints a folder that COMMAND filled, running it there only once for
+# each KEY. Checkouts share the cache, hence the lock.
+cached()
+{
+	local dir
+
+	dir=$CACHE/$1-$(md5sum <<<"$2" | cut -c1-8)
+	[ -e "$dir/.done" ] || (
+		flock 9
+		[ ! -e "$dir/.done" ] || exit 0
+		echo "  PREPARE $1 (once; log in $dir.log)" >&2
+		mkdir -p "$dir"
+		cd "$dir"
+		trap '[ -e .done ] || tail -n 20 "$dir.log" >&2' EXIT
+		("${@:3}") >"$dir.log" 2>&1
+		touch .done
+	) 9>"$dir.lock"
+	echo "$dir"
+}
+
+# load_guest NAME: sets the variables of guests/NAME, and of its architecture.
+# shellcheck disable=SC2034
+load_guest()
+{
+	[ -f "$LAB/guests/$1" ] || die "no guest '$1'; choose from: $(cd "$LAB/guests" && echo *)"
+	guest=$1 arch=x86_64 suite=bookworm flavour='' configs='' build_in_chroot=''
+	# shellcheck source=/dev/null
+	. "$LAB/guests/$1"
+	triplet=$arch-linux-gnu default_append=''
+	case $arch in
+	x86_64)
+		debian_arch=amd64 kernel_arch=x86 userland_suite=bookworm console=ttyS0
+		arch_packages=(qemu-system-x86)
+		machine=(qemu-system-x86_64 -M pc) default_cpu=Skylake-Server
+		# The timer check fails on a busy machine; mitigations only slow an emulator.
+		default_append='no_timer_check mitigations=off'
+		;;
+	arm64)
+		debian_arch=arm64 kernel_arch=arm64 userland_suite=bookworm console=ttyAMA0
+		triplet=aarch64-linux-gnu
+		arch_packages=(qemu-system-arm gcc-aarch64-linux-gnu)
+		machine=(qemu-system-aarch64 -M virt -icount "shift=0,sleep=off")
+		default_cpu=neoverse-n1
+		;;
+	riscv64)
+		debian_arch=riscv64 kernel_arch=riscv userland_suite=trixie console=ttyS0
+		arch_packages=(qemu-system-misc gcc-riscv64-linux-gnu)
+		machine=(qemu-system-riscv64 -M virt) default_cpu=rv64,sscofpmf=true
+		;;
+	esac
+}
