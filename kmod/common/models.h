@@ -34,11 +34,11 @@ struct tlbwalk_model_event {
 
 struct tlbwalk_core {
 	/* Lists that each end with an empty row */
-	const struct tlbwalk_model_event *events[10];
+	const struct tlbwalk_model_event *events[12];
 	/* Column names, split by spaces */
 	const char *default_set;
 	const char *wide_set;
-	/* General counters with SMT on, and the first so many that count TLB events */
+	/* General counters with SMT on, and the first so many that count TLB events, if fewer */
 	u8 counters;
 	u8 tlb_counters;
 };
