@@ -19,6 +19,8 @@ enum tlbwalk_model_event_flags {
 	TLBWALK_GENERIC_CACHE	= 1 << 2,
 	/* Its code or meaning follows from the vendor's list, but is not in it */
 	TLBWALK_INFERRED	= 1 << 3,
+	/* With SMT on it leaks into the sibling's counters, so the kernel halves them for all */
+	TLBWALK_SMT_ERRATUM	= 1 << 4,
 };
 
 struct tlbwalk_model_event {

@@ -72,7 +72,7 @@ static const struct tlbwalk_model_event bridge[] = {
 	FETCH("walks_started", 0x0100, "MISS_CAUSES_A_WALK"),
 	STORE("stlb_hits", 0x1000, "STLB_HIT"),
 	FETCH("stlb_hits", 0x1000, "STLB_HIT"),
-	RETIRED("MEM_UOPS_RETIRED", "STLB_MISS", 0, 4),
+	RETIRED("MEM_UOPS_RETIRED", "STLB_MISS", TLBWALK_SMT_ERRATUM, 4),
 	{}
 };
 
@@ -138,7 +138,6 @@ static const struct tlbwalk_model_event haswell_to_skylake[] = {
 
 static const struct tlbwalk_model_event haswell_broadwell[] = {
 	EACH("stlb_hits", 0x6000, "STLB_HIT"),
-	RETIRED("MEM_UOPS_RETIRED", "STLB_MISS", TLBWALK_PEBS_ADDRESS, 4),
 	EVENT("data_walker_fills_l1", 0x11bc, "PAGE_WALKER_LOADS.DTLB_L1", 0, 4),
 	EVENT("data_walker_fills_l2", 0x12bc, "PAGE_WALKER_LOADS.DTLB_L2", 0, 4),
 	EVENT("data_walker_fills_l3", 0x14bc, "PAGE_WALKER_LOADS.DTLB_L3", 0, 4),
@@ -151,6 +150,7 @@ static const struct tlbwalk_model_event haswell_broadwell[] = {
 
 static const struct tlbwalk_model_event haswell[] = {
 	EACH("walk_cycles", 0x1000, "WALK_DURATION"),
+	RETIRED("MEM_UOPS_RETIRED", "STLB_MISS", TLBWALK_PEBS_ADDRESS | TLBWALK_SMT_ERRATUM, 4),
 	EVENT("fetch_walker_fills_dram", 0x28bc, "PAGE_WALKER_LOADS.ITLB_MEMORY", 0, 4),
 	{}
 };
@@ -159,6 +159,7 @@ static const struct tlbwalk_model_event haswell[] = {
 static const struct tlbwalk_model_event broadwell[] = {
 	EACH("walk_cycles", CMASK_1 | 0x1000, "WALK_DURATION:cmask=1"),
 	EACH("walker_cycles", 0x1000, "WALK_DURATION"),
+	RETIRED("MEM_UOPS_RETIRED", "STLB_MISS", TLBWALK_PEBS_ADDRESS, 4),
 	{}
 };
 

@@ -145,7 +145,7 @@ void core_pmu_attr(const struct core_pmu *pmu, const struct tlbwalk_spec *spec,
 	if (core_pmus()->nr < 2 ||
 	    (spec->type != PERF_TYPE_HARDWARE && spec->type != PERF_TYPE_HW_CACHE))
 		return;
-	/* Arm's driver takes the PMU from a generic event's config only since Linux 6.6. */
+	/* In Linux 6.1, Arm's driver cannot take the PMU from a generic event's config. */
 	if (pmu->model->vendor == TLBWALK_ARM && event) {
 		struct tlbwalk_spec ours;
 

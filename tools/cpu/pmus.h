@@ -3,7 +3,7 @@
 #ifndef TLBWALK_CPU_PMUS_H
 #define TLBWALK_CPU_PMUS_H
 
-#include "../../kmod/common/models.h"
+#include "kmod/common/models.h"
 
 /* The largest NR_CPUS that a kernel can be built with */
 #define CPU_LIST_MAX	8192
