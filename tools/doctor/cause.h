@@ -6,7 +6,7 @@
 #ifndef TLBWALK_DOCTOR_CAUSE_H
 #define TLBWALK_DOCTOR_CAUSE_H
 
-#include "../../kmod/common/env.h"
+#include "lib/util.h"
 
 /* Opening or reading the device failed with errno @error. */
 const char *cause_device(int error);
@@ -20,5 +20,6 @@ const char *cause_stuck(void);
 const char *cause_pid_namespace(void);
 const char *cause_no_cgroup2(void);
 const char *cause_module_disabled(void);
+const char *cause_no_pmu(void);
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef TLBWALK_ESTIMATE_ESTIMATE_H
 #define TLBWALK_ESTIMATE_ESTIMATE_H
 
-#include "../../kmod/common/env.h"
+#include "lib/util.h"
 
 /* Fewer IBS samples than this are neither stored nor used. */
 #define ESTIMATE_MIN_SAMPLES	30
@@ -50,6 +50,9 @@ struct estimate_key {
 bool estimate_load(const struct estimate_key *key, struct estimate *estimate);
 bool estimate_load_method(const struct estimate_key *key, enum estimate_method method,
 			  struct estimate *estimate);
+/* Reads a file's @text, which it changes. Returns what is wrong with it, or NULL. */
+const char *estimate_parse(char *text, const char *model, enum estimate_method method,
+			   struct estimate *estimate);
 /* Replaces the figure of that method atomically. Returns 0 or -errno, and prints nothing. */
 int estimate_store(const struct estimate_key *key, const struct estimate *estimate);
 /* /var/lib/tlbwalk, or $TLBWALK_STATE_DIR */

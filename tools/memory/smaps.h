@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "../../kmod/common/env.h"
+#include "lib/util.h"
 
 /* Sizes are in bytes. */
 struct smaps_mapping {

@@ -3,9 +3,8 @@
 #ifndef TLBWALK_PERF_GROUP_H
 #define TLBWALK_PERF_GROUP_H
 
-#include <sched.h>
-
-#include "target.h"
+#include "cpu/pmus.h"
+#include "perf/target.h"
 
 #define GROUP_MAX_EVENTS	16
 
@@ -30,9 +29,8 @@ struct group {
 	struct perf_event_attr attrs[GROUP_MAX_EVENTS];
 	unsigned int nr_events;
 	enum group_spread spread;
-	/* The CPUs of the PMU, in a set of cpus_size bytes, or NULL for all */
-	const cpu_set_t *cpus;
-	size_t cpus_size;
+	/* The CPUs of the PMU, or NULL for all */
+	const struct cpu_list *cpus;
 
 	struct group_place *places;
 	unsigned int nr_places;
@@ -65,7 +63,7 @@ int group_open(struct group *group, struct target *target);
 void group_close(struct group *group, struct target *target);
 /* One line on why group_open() failed with @error, and what to type */
 const char *group_cause(const struct group *group, const struct target *target, int error);
-/* Adds up one event of a GROUP_COUNTING group over its places. 0 or -errno. */
+/* Adds up one event that has no read_format of its own over its places. 0 or -errno. */
 int group_read(const struct group *group, unsigned int event, struct group_count *count);
 
 /*

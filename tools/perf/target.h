@@ -13,10 +13,9 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-#include "../../kmod/common/env.h"
+#include "lib/util.h"
 
 #define TARGET_OPTION_PAUSE	0x1000
-#define TARGET_SHORT_OPTIONS	"p:G:d:"
 #define TARGET_LONG_OPTIONS \
 	{ "pid", required_argument, NULL, 'p' }, \
 	{ "cgroup", required_argument, NULL, 'G' }, \
@@ -34,11 +33,13 @@ struct target {
 	/* 0: until the target ends or a signal comes. A command then gets SIGTERM. */
 	u64 duration_ns;
 	bool pause_module;
+	/* Otherwise, with JSON or CSV, the command writes to standard error instead. */
+	bool keep_stdout;
 	/* Runs in the command's process, before it is measured */
 	void (*before_exec)(const void *context);
 	const void *context;
 
-	/* From target_prepare(): the directory of the cgroup */
+	/* From target_prepare(): the directory of the cgroup, or -1 */
 	int cgroup_fd;
 	/* From group_open(): the system lets this user count user space only */
 	bool user_only;
@@ -55,7 +56,7 @@ struct target {
 	int pidfd, signal_fd, launch_fd;
 	sigset_t old_mask;
 	u64 start_ns;
-	bool ended, expired;
+	bool ended;
 };
 
 /* Returns whether @option was one of the above. Exits on a bad value. */
@@ -70,6 +71,7 @@ int target_start(struct target *target);
 /*
  * Sleeps until one of @fds is ready or @timeout_ms (-1: no limit) has passed.
  * Returns false once the target has ended, the duration is over or a signal came.
+ * A command gets the signal instead, and decides for itself whether to end.
  */
 bool target_wait(struct target *target, struct pollfd *fds, unsigned int nr_fds, int timeout_ms);
 /* Disables the groups, which can still be read. */

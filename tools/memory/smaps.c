@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "memory/smaps.h"
+
+#include "doctor/host.h"
+
+/* Reads "start-end perms offset device inode name". */
+static bool parse_heading(char *line, struct smaps_mapping *mapping)
+{
+	char *at;
+
+	*mapping = (struct smaps_mapping){ .start = strtoull(line, &at, 16) };
+	if (*at != '-')
+		return false;
+	mapping->end = strtoull(at + 1, &at, 16);
+	if (mapping->end < mapping->start || strnlen(at, 5) < 5)
+		return false;
+	mapping->executable = at[3] == 'x';
+	mapping->shared = at[4] == 's';
+	for (int field = 0; field < 4; field++) {
+		at += strspn(at, " ");
+		at += strcspn(at, " \n");
+	}
+	at += strspn(at, " ");
+	at[strcspn(at, "\n")] = '\0';
+	mapping->name = at;
+	return true;
+}
+
+static void parse_field(char *key, struct smaps_mapping *mapping)
+{
+	char *value = strchr(key, ':');
+	u64 number;
+
+	if (!value)
+		return;
+	*value++ = '\0';
+	if (!strcmp(key, "VmFlags")) {
+		mapping->hugetlb = strstr(value, " ht");
+		mapping->advised = strstr(value, " hg");
+		mapping->refused = strstr(value, " nh");
+		return;
+	}
+	number = strtoull(value, NULL, 10);
+	if (!number)
+		return;
+	if (!strcmp(key, "Rss") || strstr(key, "_Hugetlb"))
+		mapping->resident += number * 1024;
+	if (!strcmp(key, "AnonHugePages") || strstr(key, "PmdMapped") || strstr(key, "_Hugetlb"))
+		mapping->huge += number * 1024;
+	else if (!strcmp(key, "Anonymous"))
+		mapping->anonymous = number * 1024;
+	else if (!strcmp(key, "THPeligible"))
+		mapping->eligible = true;
+}
+
+int smaps_parse(FILE *file, smaps_visit *visit, void *context)
+{
+	struct smaps_mapping mapping = {};
+	char *line = NULL, *heading = NULL;
+	size_t capacity = 0;
+	int error = 0;
+
+	while (!error && getline(&line, &capacity, file) > 0) {
+		/* Fields start with a capital, addresses never do. */
+		if (line[0] >= 'A' && line[0] <= 'Z') {
+			parse_field(line, &mapping);
+			continue;
+		}
+		if (heading)
+			visit(&mapping, context);
+		free(heading);
+		heading = xstrdup(line);
+		if (!parse_heading(heading, &mapping))
+			error = -EINVAL;
+	}
+	if (ferror(file))
+		error = -errno;
+	if (!error && heading)
+		visit(&mapping, context);
+	free(heading);
+	free(line);
+	return error;
+}
+
+int smaps_read(pid_t pid, smaps_visit *visit, void *context)
+{
+	char path[32];
+	FILE *file;
+	int error;
+
+	snprintf(path, sizeof(path), "/proc/%d/smaps", pid);
+	file = fopen(host_path(path), "re");
+	if (!file)
+		return -errno;
+	error = smaps_parse(file, visit, context);
+	fclose(file);
+	return error;
+}
