@@ -76,7 +76,8 @@ static void close_places(struct group *group)
 
 static int open_place(struct group *group, const struct target *target, pid_t tid, int cpu)
 {
-	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (target->cgroup ? PERF_FLAG_PID_CGROUP : 0);
+	bool in_cgroup = target->cgroup && target->cgroup_fd >= 0 && group->spread != GROUP_WHOLE_CPUS;
+	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
 	struct group_place *place = &group->places[group->nr_places];
 
 	*place = (struct group_place){ .tid = tid, .cpu = cpu, .fds = { -1 } };
@@ -84,7 +85,7 @@ static int open_place(struct group *group, const struct target *target, pid_t ti
 		int error;
 
 		place->fds[i] = (int)syscall(SYS_perf_event_open, &group->attrs[i],
-					     target->cgroup ? target->cgroup_fd : tid, cpu,
+					     in_cgroup ? target->cgroup_fd : tid, cpu,
 					     place->fds[0], flags);
 		if (place->fds[i] >= 0)
 			continue;

@@ -13,7 +13,7 @@ enum group_spread {
 	GROUP_COUNTING,
 	/* For ring buffers: once for each thread on each CPU */
 	GROUP_PER_CPU,
-	/* On each CPU, for all tasks, unless the target is a cgroup; the caller filters */
+	/* On each CPU, for all tasks; the caller filters */
 	GROUP_WHOLE_CPUS,
 };
 

@@ -50,6 +50,13 @@ void target_arguments(struct target *target, int argc, char *const *argv)
 		die_usage("name what to measure: -p PID, -G CGROUP or -- COMMAND");
 }
 
+static void close_once(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
 /* Threads times CPUs times events soon pass the usual 1024. */
 static void raise_file_limit(void)
 {
@@ -162,18 +169,26 @@ static int find_process(struct target *target)
 
 static int find_cgroup(struct target *target)
 {
+	bool is_root = !strcmp(target->cgroup, "/");
 	char *path;
 
+	if (is_root && !cgroup_mount())
+		return 0;
 	if (cause_no_cgroup2()) {
 		warning("%s", cause_no_cgroup2());
 		return -1;
 	}
 	path = xasprintf("%s/%s", cgroup_mount(), target->cgroup);
 	target->cgroup_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (target->cgroup_fd < 0)
-		warning("cannot open the cgroup %s under %s: %m", target->cgroup, cgroup_mount());
 	free(path);
-	return target->cgroup_fd < 0 ? -1 : 0;
+	if (target->cgroup_fd < 0) {
+		warning("cannot open the cgroup %s under %s: %m", target->cgroup, cgroup_mount());
+		return -1;
+	}
+	/* The root of a cgroup namespace has this file; the whole machine has not. */
+	if (is_root && faccessat(target->cgroup_fd, "cgroup.type", F_OK, 0))
+		close_once(&target->cgroup_fd);
+	return 0;
 }
 
 int target_prepare(struct target *target)
@@ -198,13 +213,6 @@ static void switch_groups(const struct target *target, unsigned long request, bo
 		if (on_exec_too || !group->attrs[0].enable_on_exec)
 			for (unsigned int i = 0; i < group->nr_places; i++)
 				ioctl(group->places[i].fds[0], request, 0);
-}
-
-static void close_once(int *fd)
-{
-	if (*fd >= 0)
-		close(*fd);
-	*fd = -1;
 }
 
 int target_start(struct target *target)

@@ -39,7 +39,7 @@ struct target {
 	void (*before_exec)(const void *context);
 	const void *context;
 
-	/* From target_prepare(): the directory of the cgroup, or -1 */
+	/* From target_prepare(): the directory of the cgroup; -1 for the whole machine */
 	int cgroup_fd;
 	/* From group_open(): the system lets this user count user space only */
 	bool user_only;
