@@ -16,7 +16,8 @@ host-programs: tool
 
 ifdef KERNEL
 KBUILD = $(MAKE) -C $(KERNEL) ARCH=$(KERNEL_ARCH) CROSS_COMPILE=$(TRIPLET)- \
-	 CC='ccache $(TRIPLET)-gcc' W=1 KCFLAGS='-Werror -g1' CONFIG_DEBUG_INFO_BTF_MODULES=
+	 CC='ccache $(TRIPLET)-gcc' W=1 KCFLAGS='-Werror -g1' CONFIG_DEBUG_INFO_BTF_MODULES= \
+	 $(KBUILD_FLAGS)
 
 MODULE_SOURCES := $(wildcard Kbuild VERSION) $(shell git ls-files -co --exclude-standard kmod uapi \
 		  2>/dev/null || find kmod uapi -type f -not -name '.*' -not -name '*.o')
@@ -46,7 +47,9 @@ $(TEST_MODULES:%.c=$(KERNEL_OUT)/tests/%.ko) &: $(TEST_SOURCES) $(wildcard uapi/
 
 built = $(patsubst selftests/%.c,$(USER_OUT)/%,$(wildcard selftests/$1/*.c))
 
-stage: tool guest-programs $(MODULES)
+modules: $(MODULES)
+
+stage: tool guest-programs modules
 	mkdir -p $(STAGE)/bin $(STAGE)/modules $(STAGE)/tests
 	cp selftests/lab/inside/* $(KSELFTEST)/kselftest/ktap_helpers.sh $(STAGE)
 	cp $(USER_OUT)/tlbwalk $(call built,workloads) $(STAGE)/bin
@@ -55,4 +58,4 @@ stage: tool guest-programs $(MODULES)
 		cp -r $$f $(STAGE)/tests || exit; done
 endif
 
-.PHONY: tool guest-programs host-programs stage
+.PHONY: tool guest-programs host-programs modules stage

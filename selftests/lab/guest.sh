@@ -48,8 +48,8 @@ build_native()
 	) 9>"$BUILD/$1.lock"
 }
 
-# stage_guest FOLDER: builds all that runs in the loaded guest and lays it out there.
-stage_guest()
+# make_for_guest [VARIABLE=VALUE]... TARGET
+make_for_guest()
 {
 	find_kselftest
 	(
@@ -57,6 +57,6 @@ stage_guest()
 		lab_make USER_OUT="$BUILD/user-$arch" USER_CC="$userland/cc" \
 			USER_PKG_CONFIG="$userland/pkg-config" KERNEL="$kernel/build" \
 			KERNEL_OUT="$BUILD/kernel-$guest" GUEST_ARCH="$arch" \
-			KERNEL_ARCH="$kernel_arch" TRIPLET="$triplet" STAGE="$1" stage
+			KERNEL_ARCH="$kernel_arch" TRIPLET="$triplet" "$@"
 	) 9>"$BUILD/$arch.lock"
 }

@@ -3,4 +3,7 @@
 test: ## every test, in QEMU guests and on this machine; T="BOOT host/TEST" for some
 	@selftests/lab/test $(T)
 
-.PHONY: test
+lint: ## checkpatch, clang-tidy, sparse and shellcheck; FILES="..." for some
+	@selftests/lab/lint $(FILES)
+
+.PHONY: test lint

@@ -78,3 +78,19 @@ load_guest()
 		;;
 	esac
 }
+
+# in_background COMMAND...: as soon as fewer than $JOBS are running.
+in_background()
+{
+	while [ "$(jobs -rp | wc -l)" -ge "${JOBS:-2}" ]; do
+		wait -n || true
+	done
+	"$@" &
+}
+
+# tally FILE: counts its "ok" and "not ok" lines. No results at all is a failure.
+tally()
+{
+	awk '/^ok/ { passed++ } /^not ok/ { failed++ }
+		END { printf "%d passed, %d failed\n", passed, failed; exit failed || !passed }' "$1"
+}
