@@ -86,14 +86,19 @@ void grid_add(struct grid *grid, struct cell cell)
 		grid->next = 0;
 }
 
+void column_heading(char *text, size_t size, const struct table_column *column)
+{
+	snprintf(text, size, "%s", column->heading ?: column->name);
+	for (char *at = text; !column->heading && *at; at++)
+		*at = (char)toupper((unsigned char)*at);
+}
+
 static void add_heading(struct grid *grid, const struct table_column *column)
 {
-	char *heading = xstrdup(column->heading ?: column->name);
+	char heading[256];
 
-	for (char *at = heading; !column->heading && *at; at++)
-		*at = (char)toupper((unsigned char)*at);
+	column_heading(heading, sizeof(heading), column);
 	grid_add(grid, (struct cell){ CELL_TEXT, .text = heading });
-	free(heading);
 }
 
 struct grid *grid_new(const struct table_column *columns, size_t nr_columns)

@@ -65,6 +65,7 @@ void table_cell(struct table *table, struct cell cell);
 /* Prints what is left, and frees the table. */
 void table_end(struct table *table);
 
+void column_heading(char *text, size_t size, const struct table_column *column);
 /* Any cell but a CELL_TEXT as the text table shows it. Returns the length. */
 size_t cell_format(char text[NUMBER_SIZE], const struct table_column *column, struct cell cell);
 

@@ -18,6 +18,8 @@ enum figure_use {
 	USE_INTERVAL	= 1 << 0,
 	USE_TOTAL	= 1 << 1,
 	USE_DATA	= 1 << 2,
+	USE_TEXT	= USE_INTERVAL | USE_TOTAL,
+	USE_ALWAYS	= USE_TEXT | USE_DATA,
 };
 
 struct figure {

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The names of rows, and whether they stand for something on this machine. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "doctor/cause.h"
+#include "lib/values.h"
+#include "snapshot/snapshot.h"
+
+/* In /proc/PID/stat, counted from the field after the name */
+#define START_TIME_FIELD	20
+
+const char *cgroup_path(const struct snapshot *snapshot, u32 row, char buffer[CGROUP_PATH_SIZE])
+{
+	char *start = buffer + CGROUP_PATH_SIZE - 1;
+
+	if (!row)
+		return "/";
+	if (cgroup_is_untracked(snapshot, row))
+		return "[untracked]";
+	*start = '\0';
+	for (; row; row = snapshot_cgroup(snapshot, row)->parent) {
+		size_t length = strlen(cgroup_name(snapshot, row));
+
+		start -= length;
+		memcpy(start, cgroup_name(snapshot, row), length);
+		*--start = '/';
+	}
+	return start;
+}
+
+long cgroup_find(const struct snapshot *snapshot, const char *path)
+{
+	size_t length = strcspn(++path, "/");
+	u32 found = 0;
+
+	/* A child follows its parent, so one pass finds every part. */
+	for (u32 row = 1; row < snapshot->cgroups.nr && length; row++) {
+		const char *name = cgroup_name(snapshot, row);
+
+		if (snapshot_cgroup(snapshot, row)->parent != found ||
+		    cgroup_is_untracked(snapshot, row) || strncmp(name, path, length) || name[length])
+			continue;
+		found = row;
+		path += length + !!path[length];
+		length = strcspn(path, "/");
+	}
+	return length ? -1 : (long)found;
+}
+
+bool cgroup_is_here(const struct snapshot *snapshot, u32 row)
+{
+	char buffer[CGROUP_PATH_SIZE], *path;
+	struct stat status;
+	bool here;
+
+	if (snapshot->recorded || !cgroup_mount())
+		return false;
+	path = xasprintf("%s%s", cgroup_mount(), cgroup_path(snapshot, row, buffer));
+	here = !stat(path, &status) && status.st_ino == snapshot_cgroup(snapshot, row)->id;
+	free(path);
+	return here;
+}
+
+long process_find_state(const struct snapshot *snapshot, enum tlbwalk_process_state state)
+{
+	for (u32 row = 0; row < snapshot->processes.nr; row++)
+		if (snapshot_process(snapshot, row)->state == state)
+			return row;
+	return -1;
+}
+
+const char *process_name(const struct tlbwalk_process *process)
+{
+	switch (process->state) {
+	case TLBWALK_PROCESS_ALL_EXITED:
+		return "[exited]";
+	case TLBWALK_PROCESS_IDLE:
+		return "[idle]";
+	case TLBWALK_PROCESS_UNTRACKED:
+		return "[untracked]";
+	default:
+		return process->comm;
+	}
+}
+
+const char *process_state_name(const struct tlbwalk_process *process)
+{
+	if (!process_has_pid(process))
+		return NULL;
+	return process->state == TLBWALK_PROCESS_LIVE ? "live" : "exited";
+}
+
+static bool read_start_ticks(u32 pid, u64 *ticks)
+{
+	char text[1024], *field;
+	ssize_t size;
+	int fd;
+
+	snprintf(text, sizeof(text), "/proc/%u/stat", pid);
+	fd = open(text, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	size = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	text[size > 0 ? size : 0] = '\0';
+	field = strrchr(text, ')');
+	for (int i = 0; field && i < START_TIME_FIELD; i++)
+		field = strchr(field + 1, ' ');
+	if (field)
+		*ticks = strtoull(field, NULL, 10);
+	return field;
+}
+
+bool process_is_here(const struct snapshot *snapshot, u32 row)
+{
+	const struct tlbwalk_process *process = snapshot_process(snapshot, row);
+	u64 ticks;
+
+	return !snapshot->recorded && process->state == TLBWALK_PROCESS_LIVE &&
+	       !cause_pid_namespace() && read_start_ticks(process->pid, &ticks) &&
+	       ticks == process->start_ns / (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
