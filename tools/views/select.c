@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which rows a view shows, and in what order. */
+#include "views/view.h"
+
+struct selection {
+	const struct filter *filter;
+	char *plain_name;
+	/* By the index of a cgroup: its level below the filter's, from 1; 0 if outside */
+	u32 *levels;
+	/* By the same index: whether one of the filter's processes is in it */
+	bool *holds_pid;
+};
+
+struct sort_key {
+	u64 number, second;
+	char *text;
+	u32 row;
+	bool absent;
+};
+
+static bool is_within(const char *path, const char *top)
+{
+	size_t length = strlen(top);
+
+	return length == 1 || (!strncmp(path, top, length) && (!path[length] || path[length] == '/'));
+}
+
+static bool mark_path(struct view *view, u32 *levels, const char *path)
+{
+	const struct snapshot *snapshot = view->snapshot;
+	long row = cgroup_find(snapshot, path);
+	bool found = row >= 0;
+
+	if (found)
+		levels[row] = 1;
+	for (size_t i = 0; i < snapshot->nr_departed; i++) {
+		if (is_within(snapshot->departed[i].path, path)) {
+			levels[snapshot->cgroups.nr + i] = 1;
+			found = true;
+		}
+	}
+	return found;
+}
+
+static bool mark_label(struct view *view, u32 *levels, const char *label)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < view->nr_known; i++) {
+		if (!strcmp(view_cgroup_label(view, (long)i), label)) {
+			levels[i] = 1;
+			found = true;
+		}
+	}
+	return found;
+}
+
+/* People also paste what the tool printed: an escaped path, or a label. */
+static bool mark_subtree(struct view *view, u32 *levels, const char *path)
+{
+	char *plain = unescape(path);
+	bool found = mark_path(view, levels, path) || mark_path(view, levels, plain) ||
+		     mark_label(view, levels, plain + 1);
+
+	free(plain);
+	for (u32 row = 1; row < view->snapshot->cgroups.nr; row++) {
+		u32 above = levels[snapshot_cgroup(view->snapshot, row)->parent];
+
+		if (above)
+			levels[row] = above + 1;
+	}
+	return found;
+}
+
+static bool has_pid(const struct filter *filter, const struct tlbwalk_process *process)
+{
+	for (size_t i = 0; i < filter->nr_pids; i++)
+		if (process_has_pid(process) && process->pid == filter->pids[i])
+			return true;
+	return false;
+}
+
+static bool mark_pids(const struct view *view, struct selection *selection)
+{
+	bool found = false;
+
+	for (u32 row = 0; row < view->snapshot->processes.nr; row++) {
+		const struct tlbwalk_process *process = snapshot_process(view->snapshot, row);
+		long cgroup;
+
+		if (!has_pid(selection->filter, process))
+			continue;
+		found = true;
+		cgroup = view_cgroup_by_id(view, process->cgroup_id);
+		if (cgroup >= 0)
+			selection->holds_pid[cgroup] = true;
+	}
+	return found;
+}
+
+static bool mentions(const struct selection *selection, const char *text)
+{
+	return strcasestr(text, selection->filter->name) || strcasestr(text, selection->plain_name);
+}
+
+static bool keeps_process(struct view *view, const struct selection *selection, u32 row)
+{
+	const struct tlbwalk_process *process = snapshot_process(view->snapshot, row);
+	const struct filter *filter = selection->filter;
+
+	if (filter->cgroup) {
+		long cgroup = view_cgroup_of(view, row);
+
+		if (cgroup < 0 || !selection->levels[cgroup])
+			return false;
+	}
+	if (filter->name && !mentions(selection, process_name(process)))
+		return false;
+	if (filter->nr_pids)
+		return has_pid(filter, process);
+	return filter->all || row_is_active(view->snapshot, ROW_PROCESS, row);
+}
+
+static bool keeps_cgroup(struct view *view, const struct selection *selection, u32 row)
+{
+	const struct filter *filter = selection->filter;
+	u32 level = selection->levels[row];
+
+	if (!level || (filter->levels && level > filter->levels) ||
+	    (view->snapshot->header->flags & TLBWALK_NO_CGROUPS))
+		return false;
+	if (filter->name && !mentions(selection, view_cgroup_path(view, row)) &&
+	    !mentions(selection, view_cgroup_label(view, row)) &&
+	    !mentions(selection, view_cgroup_names(view, row)->pod_uid))
+		return false;
+	if (filter->nr_pids)
+		return selection->holds_pid[row];
+	return filter->all || level == 1 || row_is_active(view->snapshot, view->kind, row);
+}
+
+bool view_select(struct view *view, const struct filter *filter)
+{
+	struct selection selection = {
+		.filter = filter,
+		.plain_name = unescape(filter->name ?: ""),
+		.levels = xcalloc(view->nr_known, sizeof(*selection.levels)),
+		.holds_pid = xcalloc(view->nr_known, sizeof(*selection.holds_pid)),
+	};
+	bool found = mark_subtree(view, selection.levels, filter->cgroup ?: "/");
+
+	if (filter->nr_pids)
+		found &= mark_pids(view, &selection);
+	view->nr_rows = 0;
+	for (u32 row = 0; row < view_table(view)->nr; row++)
+		if (view->kind == ROW_CPU ||
+		    (view->kind == ROW_PROCESS ? keeps_process : keeps_cgroup)(view, &selection, row))
+			view->rows[view->nr_rows++] = row;
+	free(selection.plain_name);
+	free(selection.levels);
+	free(selection.holds_pid);
+	return found;
+}
+
+static int compare_keys(const void *left, const void *right, void *falling)
+{
+	const struct sort_key *one = left, *other = right;
+	int order = (one->number > other->number) - (one->number < other->number);
+
+	if (one->absent != other->absent)
+		return one->absent - other->absent;
+	if (one->text && other->text)
+		order = strcmp(one->text, other->text);
+	if (order)
+		return *(bool *)falling ? -order : order;
+	if (one->second != other->second)
+		return one->second > other->second ? -1 : 1;
+	return one->row < other->row ? -1 : 1;
+}
+
+static struct sort_key make_key(struct view *view, const struct figure *second, u32 row)
+{
+	struct cell cell = view_cell(view, view->sort, row);
+	struct sort_key key = { .row = row, .absent = cell.type == CELL_ABSENT };
+
+	/* Real numbers that are not negative have the same order as their bits. */
+	if (cell.type == CELL_TEXT)
+		key.text = xstrdup(cell.text);
+	else if (!key.absent)
+		key.number = cell.count;
+	key.second = figure_value(&view->figures, second, view->kind, row).count;
+	return key;
+}
+
+void view_sort(struct view *view, const struct field *field, bool reverse)
+{
+	const struct figures *figures = &view->figures;
+	struct sort_key *keys = xcalloc(view->nr_rows, sizeof(*keys));
+	const struct figure *second;
+	bool falling;
+
+	view->sort = field ?: view_field(view, view->kind == ROW_CPU ? "cpu" : figures->rank->name);
+	falling = !!view->sort->figure != reverse;
+	second = view->sort->figure == figures->rank ? figures->second_rank : figures->rank;
+	for (size_t i = 0; i < view->nr_rows; i++)
+		keys[i] = make_key(view, second, view->rows[i]);
+	qsort_r(keys, view->nr_rows, sizeof(*keys), compare_keys, &falling);
+	for (size_t i = 0; i < view->nr_rows; i++) {
+		view->rows[i] = keys[i].row;
+		free(keys[i].text);
+	}
+	free(keys);
+}
