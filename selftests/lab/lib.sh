@@ -55,14 +55,14 @@ load_guest()
 	guest=$1 arch=x86_64 suite=bookworm flavour='' configs='' build_in_chroot=''
 	# shellcheck source=/dev/null
 	. "$LAB/guests/$1"
-	triplet=$arch-linux-gnu default_append=''
+	triplet=$arch-linux-gnu default_append='' serial=pci-serial
 	case $arch in
 	x86_64)
 		debian_arch=amd64 kernel_arch=x86 userland_suite=bookworm console=ttyS0
 		arch_packages=(qemu-system-x86)
 		machine=(qemu-system-x86_64 -M pc) default_cpu=Skylake-Server
 		# The timer check fails on a busy machine; mitigations only slow an emulator.
-		default_append='no_timer_check mitigations=off'
+		default_append='no_timer_check mitigations=off' serial=isa-serial
 		;;
 	arm64)
 		debian_arch=arm64 kernel_arch=arm64 userland_suite=bookworm console=ttyAMA0
