@@ -166,7 +166,7 @@ enum tlbwalk_pmu_flags {
 
 /**
  * struct tlbwalk_pmu - one kind of core
- * @name: as in /sys/bus/event_source/devices, or "none" without a hardware PMU
+ * @name: as in /sys/bus/event_source/devices, or "none" if only software counts
  * @cpu_id: the CPU as perf spells it: GenuineIntel-6-55-4, or a MIDR in hex
  * @model: its name in tlbwalk's table of events
  * @flags: enum tlbwalk_pmu_flags

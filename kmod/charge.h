@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TLBWALK_CHARGE_H
+#define TLBWALK_CHARGE_H
+
+#include "threads.h"
+
+struct tw_slot {
+	struct perf_event *event;
+	u64 last;
+	u64 count[2];
+};
+
+/* Written by its own CPU with interrupts off, but for the bank that is being harvested */
+struct tw_cpu {
+	struct tw_thread *running;	/* pays for what the counters gained since @charged_at */
+	struct tw_thread *idle;
+	struct tw_thread *untracked;
+	struct tw_thread *charged[2];	/* for each bank, the records that it made non-empty */
+	unsigned long charged_at;
+	unsigned int first_count;	/* where the events of its PMU are in a row */
+	unsigned int nr_slots;		/* 0 while it does not count */
+	bool direct;
+	struct tw_slot slot[TLBWALK_MAX_EVENTS] __aligned(64);
+
+	/* Written by other CPUs */
+	call_single_data_t follow_call;
+	unsigned long follow_pending;
+};
+
+DECLARE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
+
+int tw_charge_init(void);
+void tw_charge_exit(void);
+
+void tw_charge_switch(void *data, bool preempt, struct task_struct *prev,
+		      struct task_struct *next SCHED_SWITCH_EXTRA_ARGS);
+void tw_charge_flush(void *unused);
+void tw_charge_follow(const struct task_struct *task);
+
+void tw_charge_attach(unsigned int cpu, struct perf_event *const *events, unsigned int nr,
+		      unsigned int first_count);
+void tw_charge_stopped(void);
+
+unsigned int tw_charge_flip(void);
+void tw_charge_note_running(void);
+bool tw_charge_was_running(const struct tw_thread *thread);
+
+#endif

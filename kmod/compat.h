@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every difference between the kernels that we build for. */
+#ifndef TLBWALK_COMPAT_H
+#define TLBWALK_COMPAT_H
+
+#include <linux/cgroup.h>
+#include <linux/perf_event.h>
+#include <linux/sched/isolation.h>
+
+#include "tlbwalk-features.h"
+
+#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) && !defined(CONFIG_RISCV)
+#error "tlbwalk needs x86-64, arm64 or riscv64"
+#elif !defined(CONFIG_64BIT) || defined(CONFIG_CPU_BIG_ENDIAN)
+#error "tlbwalk needs a 64-bit, little-endian kernel"
+#elif !defined(CONFIG_PERF_EVENTS)
+#error "tlbwalk needs CONFIG_PERF_EVENTS"
+#elif !defined(CONFIG_CGROUPS)
+#error "tlbwalk needs CONFIG_CGROUPS"
+#elif !defined(CONFIG_TRACEPOINTS)
+#error "tlbwalk needs CONFIG_TRACEPOINTS"
+#elif !IS_ENABLED(CONFIG_CRC32)
+#error "tlbwalk needs CONFIG_CRC32"
+#endif
+
+/* The arguments that follow those we use */
+#define SCHED_SWITCH_EXTRA_ARGS		, unsigned int prev_state
+#define SCHED_PROCESS_EXIT_EXTRA_ARGS
+#define TASK_NEWTASK_EXTRA_ARGS		, unsigned long clone_flags
+
+/* How the Arm driver numbers the cycle counter and the first general one */
+#ifdef HAVE_ARM_COUNTER_MASK
+#define ARM_CYCLE_COUNTER_INDEX		31
+#define ARM_FIRST_COUNTER_INDEX		0
+#else
+#define ARM_CYCLE_COUNTER_INDEX		0
+#define ARM_FIRST_COUNTER_INDEX		1
+#endif
+
+/* Call under RCU. The name of a v2 cgroup never changes. */
+static inline const char *tw_cgroup_name(const struct cgroup *cgrp)
+{
+	return cgrp->kn->name;
+}
+
+static inline bool tw_cgroup_is_online(const struct cgroup *cgrp)
+{
+	return data_race(READ_ONCE(cgrp->self.flags)) & CSS_ONLINE;
+}
+
+static inline bool tw_cpu_is_isolated(unsigned int cpu)
+{
+	return !housekeeping_cpu(cpu, HK_TYPE_DOMAIN) || !housekeeping_cpu(cpu, HK_TYPE_TICK);
+}
+
+/* Whether one event that counts guests keeps VMs with a mediated PMU from starting */
+static inline bool tw_pmu_is_mediated(const struct pmu *pmu)
+{
+#ifdef PERF_PMU_CAP_MEDIATED_VPMU
+	return pmu->capabilities & PERF_PMU_CAP_MEDIATED_VPMU;
+#else
+	return false;
+#endif
+}
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether to count: the operator's switch, and system sleep. */
+#include "tlbwalk.h"
+
+#include <linux/suspend.h>
+
+#include "control.h"
+#include "counters.h"
+#include "probes.h"
+
+static DEFINE_MUTEX(control_mutex);
+static bool enabled, asleep, counting;
+
+static int apply(void)
+{
+	bool wanted = enabled && !asleep;
+
+	lockdep_assert_held(&control_mutex);
+
+	if (wanted == counting)
+		return 0;
+	if (wanted) {
+		int err = tw_probes_start_charging();
+
+		if (err)
+			return err;
+		tw_counters_start();
+	} else {
+		tw_counters_stop();
+		tw_probes_stop_charging();
+	}
+	counting = wanted;
+	return 0;
+}
+
+int tw_control_enable(bool on)
+{
+	int err;
+
+	mutex_lock(&control_mutex);
+	WRITE_ONCE(enabled, on);
+	err = apply();
+	if (err)
+		WRITE_ONCE(enabled, false);
+	mutex_unlock(&control_mutex);
+	return err;
+}
+
+bool tw_control_enabled(void)
+{
+	return READ_ONCE(enabled);
+}
+
+void tw_control_repair(void)
+{
+	mutex_lock(&control_mutex);
+	/* If a resume could not start counting, try again. */
+	apply();
+	tw_counters_repair();
+	mutex_unlock(&control_mutex);
+}
+
+/* The boot CPU is not unplugged, so its counters would come back dead or with a jump. */
+static int sleep_changed(struct notifier_block *block, unsigned long action, void *unused)
+{
+	mutex_lock(&control_mutex);
+	asleep = action == PM_SUSPEND_PREPARE || action == PM_HIBERNATION_PREPARE ||
+		 action == PM_RESTORE_PREPARE;
+	apply();
+	mutex_unlock(&control_mutex);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block sleep_notifier = { .notifier_call = sleep_changed };
+
+int tw_control_init(void)
+{
+	int err = tw_counters_init();
+
+	if (err)
+		return err;
+	err = register_pm_notifier(&sleep_notifier);
+	if (err)
+		goto exit_counters;
+	err = tw_control_enable(true);
+	if (err)
+		goto unregister;
+	return 0;
+
+unregister:
+	unregister_pm_notifier(&sleep_notifier);
+exit_counters:
+	tw_counters_exit();
+	return err;
+}
+
+void tw_control_exit(void)
+{
+	tw_control_enable(false);
+	unregister_pm_notifier(&sleep_notifier);
+	tw_counters_exit();
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef TLBWALK_PMUS_H
+#define TLBWALK_PMUS_H
+
+#include "tlbwalk.h"
+
+#include "common/spec.h"
+
+/* One kind of core, and what is counted on it. Fixed at load, but for @row.flags. */
+struct tw_pmu {
+	struct tlbwalk_pmu row;
+	u32 type;
+	unsigned int first_cpu;
+	unsigned int first_count;
+	unsigned int nr_events;
+	unsigned int nr_kept;		/* the others have no room on this PMU */
+	struct tlbwalk_spec spec[TLBWALK_MAX_EVENTS];
+};
+
+extern struct tw_pmu tw_pmus[TLBWALK_MAX_PMUS];
+extern unsigned int tw_nr_pmus;
+
+#define tw_for_each_pmu(pmu) for ((pmu) = tw_pmus; (pmu) < tw_pmus + tw_nr_pmus; (pmu)++)
+
+int tw_pmus_init(void);
+const char *tw_set_name(void);
+struct tw_pmu *tw_pmu_of(unsigned int cpu);
+struct perf_event *tw_pmu_open(struct tw_pmu *pmu, unsigned int event, unsigned int cpu);
+
+/* A pinned event that finds no counter is put in the error state, and stays there. */
+static inline bool tw_event_has_counter(const struct perf_event *event)
+{
+	return data_race(READ_ONCE(event->state)) >= PERF_EVENT_STATE_INACTIVE;
+}
+
+void tw_pmu_fit(struct tw_pmu *pmu, bool leave_one_free);
+int tw_pmu_exercise(unsigned int cpu);
+
+#endif

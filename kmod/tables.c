@@ -1,0 +1,379 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A snapshot as tables of text. Each field is followed by a space, up to the
+ * last. Rows are written without printf, which would cost several times more.
+ */
+#include "tables.h"
+
+#include <linux/math64.h>
+
+#define FIELD_MAX	TLBWALK_NAME_SIZE
+#define ID_WIDTH	9
+#define STATE_WIDTH	6
+#define PERCENT_WIDTH	8
+
+static void put_right(struct seq_file *m, const char *field, size_t length, unsigned int width)
+{
+	size_t pad = width > length ? width - length : 0, room;
+	char *out;
+
+	room = seq_get_buf(m, &out);
+	if (room <= pad + length + 1) {
+		seq_commit(m, -1);
+		return;
+	}
+	memset(out, ' ', pad);
+	memcpy(out + pad, field, length);
+	out[pad + length] = ' ';
+	seq_commit(m, pad + length + 1);
+}
+
+static void put_word(struct seq_file *m, const char *word, unsigned int width)
+{
+	put_right(m, word, strlen(word), width);
+}
+
+/* Writes backwards from @end, and returns the start. */
+static char *digits(char *end, u64 value)
+{
+	do
+		*--end = '0' + value % 10;
+	while (value /= 10);
+	return end;
+}
+
+static void put_number(struct seq_file *m, bool present, u64 value, unsigned int width)
+{
+	char field[FIELD_MAX], *end = field + sizeof(field), *start = end - 1;
+
+	if (present)
+		start = digits(end, value);
+	else
+		*start = '-';
+	put_right(m, start, end - start, width);
+}
+
+/* The first field is flush left, so that a line starts with it. */
+static void put_first(struct seq_file *m, bool present, u64 value, unsigned int width)
+{
+	size_t start = m->count;
+
+	put_number(m, present, value, 0);
+	if (m->count - start <= width)
+		put_right(m, "", 0, width - (m->count - start));
+}
+
+static void put_percent(struct seq_file *m, u64 part, u64 whole, unsigned int width)
+{
+	char field[FIELD_MAX], *end = field + sizeof(field), *start;
+	u64 hundredths;
+
+	while (part > U64_MAX / 20000) {
+		part >>= 1;
+		whole >>= 1;
+	}
+	hundredths = div64_u64(part * 10000 + whole / 2, whole ?: 1);
+	start = digits(end, hundredths % 100 + 100);
+	*start = '.';
+	start = digits(start, hundredths / 100);
+	put_right(m, start, end - start, width);
+}
+
+static enum tlbwalk_quality put_walk_share(struct seq_file *m, const struct tw_text *text,
+					   const u64 *counts, unsigned int width)
+{
+	enum tlbwalk_quality quality;
+	u64 walk_cycles, cycles;
+
+	quality = tlbwalk_ratio(&text->columns, text->walk_cycles, text->cycles, counts,
+				&walk_cycles, &cycles);
+	if (quality == TLBWALK_ABSENT)
+		put_word(m, "-", width);
+	else
+		put_percent(m, walk_cycles, cycles, width);
+	return quality;
+}
+
+static void put_counts(struct seq_file *m, const struct tw_text *text,
+		       const struct tlbwalk_columns *columns, const u64 *counts)
+{
+	unsigned int i;
+	u64 value;
+
+	for (i = 0; i < columns->nr; i++) {
+		bool present = tlbwalk_count(columns, columns->column[i].sum, counts, &value) !=
+			       TLBWALK_ABSENT;
+
+		put_number(m, present, value, text->width[i]);
+	}
+}
+
+static void put_count_names(struct seq_file *m, const struct tw_text *text)
+{
+	unsigned int i;
+
+	for (i = 0; i < text->columns.nr; i++)
+		put_word(m, text->columns.column[i].name, text->width[i]);
+}
+
+/* Turns the space after the last field into a newline. */
+static void end_line(struct seq_file *m)
+{
+	if (!seq_has_overflowed(m))
+		m->buf[m->count - 1] = '\n';
+}
+
+/* Writes @name, escaped, backwards from @end. Returns its start, or NULL at @limit. */
+static char *escape(const char *limit, char *end, const char *name, size_t length)
+{
+	while (length--) {
+		u8 c = name[length];
+
+		if (end - limit < 5)
+			return NULL;
+		if (c > ' ' && c < 0x7f && c != '\\') {
+			*--end = c;
+			continue;
+		}
+		*--end = '0' + (c & 7);
+		*--end = '0' + (c >> 3 & 7);
+		*--end = '0' + (c >> 6);
+		*--end = '\\';
+	}
+	return end;
+}
+
+/* Ends the line with what was written backwards, from the end of the buffer to @start. */
+static void commit_backwards(struct seq_file *m, const char *start)
+{
+	size_t length;
+
+	if (!start) {
+		seq_commit(m, -1);
+		return;
+	}
+	length = m->buf + m->size - start;
+	memmove(m->buf + m->count, start, length);
+	seq_commit(m, length);
+	seq_putc(m, '\n');
+}
+
+static void put_last_name(struct seq_file *m, const char *name)
+{
+	/* An empty name shows its NUL, so that it is still a field. */
+	commit_backwards(m, escape(m->buf + m->count, m->buf + m->size, name, strlen(name) ?: 1));
+}
+
+static void put_last_path(struct seq_file *m, const struct tw_snapshot *snapshot,
+			  const struct tlbwalk_cgroup *cgroup)
+{
+	const void *root = tw_snapshot_row(snapshot, TLBWALK_SECTION_CGROUPS, 0);
+	char *start = m->buf + m->size;
+
+	do {
+		const char *name = tw_snapshot_row(snapshot, TLBWALK_SECTION_STRINGS, cgroup->name);
+
+		start = escape(m->buf + m->count, start, name, strlen(name));
+		if (start && cgroup->id)
+			start = escape(m->buf + m->count, start, "/", 1);
+		cgroup = tw_snapshot_row(snapshot, TLBWALK_SECTION_CGROUPS, cgroup->parent);
+	} while (start && cgroup != root);
+	commit_backwards(m, start);
+}
+
+static bool has_cgroups(const struct tw_text *text)
+{
+	return !(text->snapshot->header.flags & TLBWALK_NO_CGROUPS);
+}
+
+static void processes_head(struct seq_file *m, const struct tw_text *text)
+{
+	seq_printf(m, "%-7s %*s %*s ", "pid", STATE_WIDTH, "state", ID_WIDTH, "cgroup_id");
+	put_count_names(m, text);
+	seq_puts(m, "walk_pct comm\n");
+}
+
+static void processes_row(struct seq_file *m, const struct tw_text *text, const void *row)
+{
+	const struct tlbwalk_process *process = row;
+	const u64 *counts = (const u64 *)(process + 1);
+
+	put_first(m, process->pid, process->pid, 7);
+	put_word(m, !process->pid ? "-" : process->state == TLBWALK_PROCESS_LIVE ? "live" : "exited",
+		 STATE_WIDTH);
+	put_number(m, process->cgroup_id && has_cgroups(text), process->cgroup_id, ID_WIDTH);
+	put_counts(m, text, &text->columns, counts);
+	put_walk_share(m, text, counts, PERCENT_WIDTH);
+	put_last_name(m, process->comm);
+}
+
+static void cgroups_head(struct seq_file *m, const struct tw_text *text)
+{
+	seq_printf(m, "%-*s ", ID_WIDTH, "id");
+	put_count_names(m, text);
+	seq_puts(m, "walk_pct path\n");
+}
+
+static void cgroups_row(struct seq_file *m, const struct tw_text *text, const void *row)
+{
+	const struct tlbwalk_cgroup *cgroup = row;
+	const u64 *counts = (const u64 *)(cgroup + 1);
+
+	if (!has_cgroups(text))
+		return;
+	put_first(m, cgroup->id, cgroup->id, ID_WIDTH);
+	put_counts(m, text, &text->columns, counts);
+	put_walk_share(m, text, counts, PERCENT_WIDTH);
+	put_last_path(m, text->snapshot, cgroup);
+}
+
+static const char *pmu_name(const struct tw_text *text, unsigned int row)
+{
+	const struct tlbwalk_pmu *pmu = tw_snapshot_row(text->snapshot, TLBWALK_SECTION_PMUS, row);
+
+	return pmu->name;
+}
+
+static void cpus_head(struct seq_file *m, const struct tw_text *text)
+{
+	seq_puts(m, "cpu     state   age_ms ");
+	put_count_names(m, text);
+	seq_puts(m, "walk_pct pmu\n");
+}
+
+static void cpus_row(struct seq_file *m, const struct tw_text *text, const void *row)
+{
+	const struct tlbwalk_cpu *cpu = row;
+	const u64 *counts = (const u64 *)(cpu + 1);
+	struct tlbwalk_columns columns = text->columns;
+
+	tlbwalk_columns_keep_pmu(&columns, cpu->pmu);
+	put_first(m, true, cpu->cpu, 4);
+	put_word(m, !(cpu->flags & TLBWALK_CPU_ONLINE) ? "offline" :
+		 cpu->flags & TLBWALK_CPU_ISOLATED ? "isolated" : "online", 8);
+	put_number(m, true, cpu->age_ns / NSEC_PER_MSEC, 8);
+	put_counts(m, text, &columns, counts);
+	put_walk_share(m, text, counts, PERCENT_WIDTH);
+	put_last_name(m, pmu_name(text, cpu->pmu));
+}
+
+static void events_head(struct seq_file *m, const struct tw_text *text)
+{
+	seq_printf(m, "%-24s %-20s %-11s %8s %9s pmu\n", "name", "code", "state", "coverage", "cpus");
+}
+
+static void events_row(struct seq_file *m, const struct tw_text *text, const void *row)
+{
+	const struct tlbwalk_event *event = row;
+	u64 time = event->counted_ns + event->missed_ns;
+	char code[FIELD_MAX], cpus[FIELD_MAX];
+
+	snprintf(code, sizeof(code), "%u:0x%llx%s", event->type, event->config,
+		 event->flags & TLBWALK_EVENT_USER_ONLY ? ":u" :
+		 event->flags & TLBWALK_EVENT_KERNEL_ONLY ? ":k" : "");
+	seq_printf(m, "%-24s %-20s %-11s ", event->name, code, tlbwalk_event_state_name(event->state));
+	/* Only full coverage reads 100.00. */
+	put_percent(m, min(event->counted_ns, event->missed_ns ? time - time / 10000 : time), time,
+		    PERCENT_WIDTH);
+	snprintf(cpus, sizeof(cpus), "%u/%u", event->nr_counting, event->nr_cpus);
+	put_word(m, cpus, 9);
+	put_last_name(m, pmu_name(text, event->pmu));
+}
+
+static const u64 *host_counts(const struct tw_snapshot *snapshot)
+{
+	return tw_snapshot_row(snapshot, TLBWALK_SECTION_CGROUPS, 0) + sizeof(struct tlbwalk_cgroup);
+}
+
+static void put_pmu_fact(struct seq_file *m, const struct tw_text *text, const char *key,
+			 const char *(*value)(const struct tlbwalk_pmu *pmu))
+{
+	unsigned int i;
+
+	seq_printf(m, "%-18s ", key);
+	for (i = 0; i < text->columns.nr_pmus; i++)
+		seq_printf(m, "%s,", value(tw_snapshot_row(text->snapshot, TLBWALK_SECTION_PMUS, i)));
+	end_line(m);
+}
+
+static const char *cpu_of(const struct tlbwalk_pmu *pmu)
+{
+	return pmu->cpu_id;
+}
+
+static const char *model_of(const struct tlbwalk_pmu *pmu)
+{
+	return pmu->model;
+}
+
+static const char *guests_of(const struct tlbwalk_pmu *pmu)
+{
+	return pmu->flags & TLBWALK_PMU_NO_GUESTS ? "excluded" : "counted";
+}
+
+static const char *read_of(const struct tlbwalk_pmu *pmu)
+{
+	return pmu->flags & TLBWALK_PMU_DIRECT_READ ? "direct" : "driver";
+}
+
+static void summary(struct seq_file *m, const struct tw_text *text)
+{
+	const struct tlbwalk_header *header = &text->snapshot->header;
+	const struct tlbwalk_columns *columns = &text->columns;
+	enum tlbwalk_quality share;
+
+	seq_printf(m, "%-18s %s\n", "version", header->module_version);
+	put_pmu_fact(m, text, "cpu", cpu_of);
+	put_pmu_fact(m, text, "model", model_of);
+	seq_printf(m, "%-18s %s\n", "set", header->set[0] ? header->set : "-");
+	put_pmu_fact(m, text, "guests", guests_of);
+	put_pmu_fact(m, text, "counter_read", read_of);
+	seq_printf(m, "%-18s %d\n", "enabled", !(header->flags & TLBWALK_DISABLED));
+	seq_printf(m, "%-18s %llu\n", "loaded_s",
+		   (header->time_ns - header->load_time_ns) / NSEC_PER_SEC);
+	seq_printf(m, "%-18s ", "walk_pct");
+	share = put_walk_share(m, text, host_counts(text->snapshot), 0);
+	end_line(m);
+	seq_printf(m, "%-18s %s\n", "counts",
+		   columns->partial || share == TLBWALK_PARTIAL ||
+		   hweight32(columns->counted) < columns->nr_events ? "partial" : "complete");
+	seq_printf(m, "%-18s %s\n", "processes", header->flags & TLBWALK_NO_PROCESSES ? "off" : "on");
+	seq_printf(m, "%-18s %s\n", "cgroups", has_cgroups(text) ? "v2" : "unavailable");
+	seq_printf(m, "%-18s %llu\n", "memory_bytes", header->memory_bytes);
+	seq_printf(m, "%-18s %u\n", "nr_threads", header->nr_threads);
+	seq_printf(m, "%-18s %u\n", "max_threads", header->max_threads);
+	seq_printf(m, "%-18s %llu\n", "untracked_threads", header->threads_refused);
+	seq_printf(m, "%-18s %u\n", "nr_cgroups", header->nr_cgroups);
+	seq_printf(m, "%-18s %u\n", "max_cgroups", header->max_cgroups);
+	seq_printf(m, "%-18s %llu\n", "untracked_cgroups", header->cgroups_refused);
+}
+
+const struct tw_text_file tw_text_files[TW_NR_TEXT_FILES] = {
+	{ .name = "summary", .head = summary },
+	{ "events", TLBWALK_SECTION_EVENTS, events_head, events_row },
+	{ "cpus", TLBWALK_SECTION_CPUS, cpus_head, cpus_row },
+	{ "cgroups", TLBWALK_SECTION_CGROUPS, cgroups_head, cgroups_row },
+	{ "processes", TLBWALK_SECTION_PROCESSES, processes_head, processes_row },
+};
+
+void tw_text_init(struct tw_text *text, struct tw_snapshot *snapshot)
+{
+	struct tlbwalk_columns *columns = &text->columns;
+	unsigned int i;
+
+	text->snapshot = snapshot;
+	tlbwalk_columns_init(columns, tw_snapshot_row(snapshot, TLBWALK_SECTION_EVENTS, 0),
+			     tw_nr_counts);
+	text->walk_cycles = tlbwalk_sum_data(columns, "walk_cycles");
+	text->cycles = tlbwalk_sum_named(columns, "cycles");
+
+	/* No row has more than the host. */
+	for (i = 0; i < columns->nr; i++) {
+		char field[FIELD_MAX], *end = field + sizeof(field);
+		u64 total;
+
+		tlbwalk_count(columns, columns->column[i].sum, host_counts(snapshot), &total);
+		text->width[i] = max_t(size_t, strlen(columns->column[i].name),
+				       end - digits(end, total));
+	}
+}
