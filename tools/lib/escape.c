@@ -92,7 +92,9 @@ size_t escape(char *out, const char *raw, enum escape_style style)
 		size_t length;
 		u32 code;
 
-		if (*at < 0x80 && ascii_stays(at, first, style)) {
+		/* Letters and digits, most of any name, need no second look. */
+		if ((*at >= 'a' && *at <= 'z') || (*at >= '0' && *at <= '9') ||
+		    (*at < 0x80 && ascii_stays(at, first, style))) {
 			*end++ = (char)*at++;
 			continue;
 		}

@@ -1,22 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * libsmartcols lays out the table. Its cost is by the cell, and too high for
- * 100,000 rows of ten. So neighbouring columns of numbers, which are ASCII and
- * simple to pad, reach it as one column.
+ * libsmartcols lays out the table. It decodes every character twice and keeps
+ * an object for each cell, which for 100,000 rows takes longer than all else
+ * that the tool does. So a table longer than anyone reads is padded here.
  */
 #include "lib/grid.h"
 
 #include <libsmartcols.h>
+#include <wchar.h>
+
+#define MOST_SMART_ROWS	5000
+
+/* In columns of the terminal: a cell, and the marks that follow a number */
+struct extent {
+	size_t width, suffix;
+};
 
 struct grid_column {
 	const struct table_column *column;
-	/* For numbers: the widest, and the most marks that follow one */
-	size_t width, suffix;
+	struct extent most;
 };
 
 struct grid {
 	struct grid_column *columns;
-	size_t nr_columns, next;
+	size_t nr_columns, nr_cells;
 	/* The headings and then the cells, each with its NUL */
 	char *text;
 	size_t size, capacity;
@@ -54,21 +61,40 @@ static bool is_left(const struct grid_column *column)
 	return column->column->flags & TABLE_LEFT;
 }
 
-static size_t suffix_length(const char *text, size_t length)
+static size_t display_width(const char *text, size_t length)
+{
+	mbstate_t state = {};
+	unsigned char bits = 0;
+	size_t width = 0;
+	wchar_t character;
+
+	for (size_t i = 0; i < length; i++)
+		bits |= text[i];
+	if (bits < 0x80)
+		return length;
+	/* escape() has left only what this locale can decode and show. */
+	for (; *text; width += wcwidth(character))
+		text += mbrtowc(&character, text, MB_CUR_MAX, &state);
+	return width;
+}
+
+/* Digits line up, and marks hang to their right. */
+static struct extent measure(const struct grid_column *column, const char *text, size_t length)
 {
 	size_t suffix = 0;
 
-	while (suffix < length && (text[length - 1 - suffix] == '*' ||
-				   text[length - 1 - suffix] == '?'))
+	while (!is_left(column) && suffix < length &&
+	       (text[length - 1 - suffix] == '*' || text[length - 1 - suffix] == '?'))
 		suffix++;
-	return suffix;
+	return (struct extent){ display_width(text, length) - suffix, suffix };
 }
 
 void grid_add(struct grid *grid, struct cell cell)
 {
-	struct grid_column *column = &grid->columns[grid->next];
+	struct grid_column *column = &grid->columns[grid->nr_cells++ % grid->nr_columns];
 	size_t room = cell.type == CELL_TEXT ? ESCAPED_SIZE(strlen(cell.text)) : NUMBER_SIZE;
-	size_t length, suffix;
+	struct extent extent;
+	size_t length;
 	char *text;
 
 	grid->text = xgrow(grid->text, &grid->capacity, grid->size + room, 1);
@@ -77,13 +103,11 @@ void grid_add(struct grid *grid, struct cell cell)
 					  cell_format(text, column->column, cell);
 	grid->size += length + 1;
 
-	suffix = suffix_length(text, length);
-	if (suffix > column->suffix)
-		column->suffix = suffix;
-	if (length - suffix > column->width)
-		column->width = length - suffix;
-	if (++grid->next == grid->nr_columns)
-		grid->next = 0;
+	extent = measure(column, text, length);
+	if (extent.suffix > column->most.suffix)
+		column->most.suffix = extent.suffix;
+	if (extent.width > column->most.width)
+		column->most.width = extent.width;
 }
 
 void column_heading(char *text, size_t size, const struct table_column *column)
@@ -114,82 +138,72 @@ struct grid *grid_new(const struct table_column *columns, size_t nr_columns)
 	return grid;
 }
 
-/* Whether column @i goes to libsmartcols together with the next */
-static bool joins_next(const struct grid *grid, size_t i)
-{
-	return i + 1 < grid->nr_columns && !is_left(&grid->columns[i]) &&
-	       !is_left(&grid->columns[i + 1]);
-}
-
-/* Digits line up, and marks hang to their right. */
-static char *put_padded(char *out, const struct grid_column *column, const char *text, size_t length)
-{
-	size_t size = column->width + column->suffix;
-
-	memset(out, ' ', size);
-	memcpy(out + column->width - (length - suffix_length(text, length)), text, length);
-	return out + size;
-}
-
 static void check(bool worked)
 {
 	if (!worked)
 		die("out of memory");
 }
 
-/* Returns where the next row starts. */
-static const char *add_line(struct libscols_table *table, const struct grid *grid, const char *text,
-			    char *joined)
-{
-	struct libscols_line *line = scols_table_new_line(table, NULL);
-	char *end = joined;
-	size_t place = 0;
-
-	check(line);
-	for (size_t i = 0; i < grid->nr_columns; i++) {
-		size_t length = strlen(text);
-
-		if (is_left(&grid->columns[i])) {
-			check(!scols_line_set_data(line, place++, text));
-		} else {
-			end = put_padded(end, &grid->columns[i], text, length);
-			*end++ = ' ';
-		}
-		if (end != joined && !joins_next(grid, i)) {
-			while (end > joined && end[-1] == ' ')
-				end--;
-			*end = '\0';
-			check(!scols_line_set_data(line, place++, joined));
-			end = joined;
-		}
-		text += length + 1;
-	}
-	return text;
-}
-
-void grid_print_and_free(struct grid *grid)
+static void print_smartly(const struct grid *grid)
 {
 	struct libscols_table *table = scols_new_table();
-	size_t widest = 0;
-	char *joined;
+	struct libscols_line *line = NULL;
+	const char *text = grid->text;
 
 	check(table);
 	/* The headings are our first row, and our own escapes must stay as they are. */
 	scols_table_enable_noheadings(table, 1);
 	scols_table_enable_noencoding(table, 1);
 	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-	for (size_t i = 0; i < grid->nr_columns; i++) {
-		widest += grid->columns[i].width + grid->columns[i].suffix + 1;
-		if (!joins_next(grid, i))
-			check(scols_table_new_column(table, "", 0, 0));
+	for (size_t i = 0; i < grid->nr_columns; i++)
+		check(scols_table_new_column(table, "", 0,
+					     is_left(&grid->columns[i]) ? 0 : SCOLS_FL_RIGHT));
+	for (size_t cell = 0; cell < grid->nr_cells; cell++, text += strlen(text) + 1) {
+		size_t i = cell % grid->nr_columns;
+		const struct grid_column *column = &grid->columns[i];
+		int gap = (int)(column->most.suffix - measure(column, text, strlen(text)).suffix);
+
+		line = i ? line : scols_table_new_line(table, NULL);
+		check(line && !scols_line_refer_data(line, i, xasprintf("%s%*s", text, gap, "")));
 	}
-	joined = xmalloc(widest);
-	for (const char *text = grid->text; text < grid->text + grid->size;)
-		text = add_line(table, grid, text, joined);
-	free(joined);
+	scols_print_table(table);
+	scols_unref_table(table);
+}
+
+static void put_spaces(size_t nr)
+{
+	while (nr--)
+		putchar_unlocked(' ');
+}
+
+static void print_quickly(const struct grid *grid)
+{
+	const char *text = grid->text;
+
+	for (size_t cell = 0; cell < grid->nr_cells; cell++) {
+		const struct grid_column *column = &grid->columns[cell % grid->nr_columns];
+		bool last = column == &grid->columns[grid->nr_columns - 1];
+		size_t length = strlen(text);
+		struct extent extent = measure(column, text, length);
+
+		if (!is_left(column))
+			put_spaces(column->most.width - extent.width);
+		fwrite_unlocked(text, 1, length, stdout);
+		put_spaces(column->most.suffix - extent.suffix);
+		if (is_left(column) && !last)
+			put_spaces(column->most.width - extent.width);
+		putchar_unlocked(last ? '\n' : ' ');
+		text += length + 1;
+	}
+}
+
+void grid_print_and_free(struct grid *grid)
+{
+	if (grid->nr_cells > MOST_SMART_ROWS * grid->nr_columns)
+		print_quickly(grid);
+	else
+		print_smartly(grid);
 	free(grid->text);
 	free(grid->columns);
 	free(grid);
-	scols_print_table(table);
-	scols_unref_table(table);
 }

@@ -54,11 +54,14 @@ static void draw_figure(const struct figure *figure, struct cell cell)
 {
 	struct table_column column = figure_column(figure);
 	char text[NUMBER_SIZE];
+	int digits;
 
 	column.flags |= figure->kind == FIGURE_COUNT ? TABLE_SHORT : 0;
 	cell_format(text, &column, cell);
-	draw_plain(A_BOLD | (figure->is_share ? share_colour(cell_number(cell)) : 0), "%s%s", text,
-		   figure->is_share && cell.type != CELL_ABSENT ? "%" : "");
+	digits = (int)strcspn(text, "*?");
+	draw_plain(A_BOLD | (figure->is_share ? share_colour(cell_number(cell)) : 0), "%.*s%s%s",
+		   digits, text, figure->is_share && cell.type != CELL_ABSENT ? "%" : "",
+		   text + digits);
 }
 
 static void draw_history(const struct top *top, const struct figure *figure)

@@ -80,7 +80,7 @@ static bool has_pid(const struct filter *filter, const struct tlbwalk_process *p
 	return false;
 }
 
-static bool mark_pids(const struct view *view, struct selection *selection)
+static bool mark_pids(struct view *view, struct selection *selection)
 {
 	bool found = false;
 

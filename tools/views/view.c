@@ -3,6 +3,9 @@
 
 #include "doctor/cause.h"
 
+/* A tree of very long paths must not take memory for each of them. */
+#define LONGEST_KEPT_PATH	512
+
 static int compare_ids(const void *left, const void *right)
 {
 	const struct known_cgroup *one = left, *other = right;
@@ -17,7 +20,7 @@ static void index_cgroups(struct view *view)
 
 	view->nr_known = nr_rows + snapshot->nr_departed;
 	view->known = xcalloc(view->nr_known, sizeof(*view->known));
-	view->labels = xcalloc(view->nr_known, sizeof(*view->labels));
+	view->texts = xcalloc(view->nr_known, sizeof(*view->texts));
 	view->names_index = -1;
 	for (u32 i = 0; i < view->nr_known; i++)
 		view->known[i] = (struct known_cgroup){
@@ -56,9 +59,11 @@ void view_free(struct view *view)
 {
 	if (!view)
 		return;
-	for (size_t i = 0; i < view->nr_known; i++)
-		free(view->labels[i]);
-	free(view->labels);
+	for (size_t i = 0; i < view->nr_known; i++) {
+		free(view->texts[i].label);
+		free(view->texts[i].path);
+	}
+	free(view->texts);
 	free(view->known);
 	free(view->rows);
 	free(view->fields);
@@ -96,17 +101,22 @@ struct cell view_cell(struct view *view, const struct field *field, u32 row)
 	return cell;
 }
 
-long view_cgroup_by_id(const struct view *view, u64 id)
+long view_cgroup_by_id(struct view *view, u64 id)
 {
 	const struct known_cgroup *found, key = { id };
 
 	if (!id || (view->snapshot->header->flags & TLBWALK_NO_CGROUPS))
 		return -1;
+	if (id == view->last_found.id)
+		return view->last_found.index;
 	found = bsearch(&key, view->known, view->nr_known, sizeof(key), compare_ids);
-	return found ? (long)found->index : -1;
+	if (!found)
+		return -1;
+	view->last_found = *found;
+	return found->index;
 }
 
-long view_cgroup_of(const struct view *view, u32 row)
+long view_cgroup_of(struct view *view, u32 row)
 {
 	if (view->kind != ROW_PROCESS)
 		return row;
@@ -116,12 +126,18 @@ long view_cgroup_of(const struct view *view, u32 row)
 const char *view_cgroup_path(struct view *view, long index)
 {
 	const struct snapshot *snapshot = view->snapshot;
+	const char *path;
 
 	if (index < 0)
 		return NULL;
 	if (index >= snapshot->cgroups.nr)
 		return snapshot->departed[index - snapshot->cgroups.nr].path;
-	return cgroup_path(snapshot, index, view->path);
+	if (view->texts[index].path)
+		return view->texts[index].path;
+	path = cgroup_path(snapshot, index, view->path);
+	if (strlen(path) <= LONGEST_KEPT_PATH)
+		view->texts[index].path = xstrdup(path);
+	return path;
 }
 
 const struct cgroup_names *view_cgroup_names(struct view *view, long index)
@@ -136,7 +152,7 @@ const char *view_cgroup_label(struct view *view, long index)
 {
 	if (index < 0)
 		return NULL;
-	if (!view->labels[index])
-		view->labels[index] = xstrdup(view_cgroup_names(view, index)->label);
-	return view->labels[index];
+	if (!view->texts[index].label)
+		view->texts[index].label = xstrdup(view_cgroup_names(view, index)->label);
+	return view->texts[index].label;
 }

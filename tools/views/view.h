@@ -44,9 +44,10 @@ struct view {
 	bool foreign_pids;
 	char time[TIME_SIZE];
 
-	/* By rising id; and by index, the labels made so far */
-	struct known_cgroup *known;
-	char **labels;
+	/* By rising id */
+	struct known_cgroup *known, last_found;
+	/* By index: those made so far, since many processes share a cgroup */
+	struct { char *label, *path; } *texts;
 	size_t nr_known;
 	char path[CGROUP_PATH_SIZE];
 	struct cgroup_names names;
@@ -75,8 +76,8 @@ struct cell view_cell(struct view *view, const struct field *field, u32 row);
 const struct rows *view_table(const struct view *view);
 
 /* The index of the row's cgroup, or -1 */
-long view_cgroup_of(const struct view *view, u32 row);
-long view_cgroup_by_id(const struct view *view, u64 id);
+long view_cgroup_of(struct view *view, u32 row);
+long view_cgroup_by_id(struct view *view, u64 id);
 const char *view_cgroup_path(struct view *view, long index);
 const struct cgroup_names *view_cgroup_names(struct view *view, long index);
 const char *view_cgroup_label(struct view *view, long index);
