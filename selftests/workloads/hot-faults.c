@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * hot-faults STEP[=VALUE]...: causes a known number of page faults at known
+ * places. A step that maps memory prints its name and address.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PAGE	4096UL
+#define REGION	(2UL << 20)
+
+/* Each is a function of its own to the linker and on the stack. */
+#define TOUCHER(name)								\
+	static __attribute__((__noinline__)) void name(char *start, size_t pages)	\
+	{									\
+		for (size_t i = 0; i < pages; i++)				\
+			__atomic_store_n(start + i * PAGE, __LINE__ & 0x7f, __ATOMIC_RELAXED); \
+	}
+
+TOUCHER(touch_anon)
+TOUCHER(touch_heap)
+TOUCHER(touch_file)
+TOUCHER(touch_moved)
+TOUCHER(touch_thrice)
+TOUCHER(touch_once)
+
+static void say(const char *name, const void *address)
+{
+	printf("%s %p\n", name, address);
+	fflush(stdout);
+}
+
+/* Between gaps, so that the kernel merges it with no other */
+static char *map_regions(size_t nr, int protection)
+{
+	char *space = mmap(NULL, (nr + 3) * REGION, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *start = space + 2 * REGION - (unsigned long)space % REGION;
+
+	if (space == MAP_FAILED || mprotect(start, nr * REGION, protection))
+		err(1, "mmap");
+	madvise(start, nr * REGION, MADV_NOHUGEPAGE);
+	return start;
+}
+
+/* Of 8 regions, 512 pages in the second and 128 in the sixth */
+static void step_anon(const char *value)
+{
+	char *start = map_regions(8, PROT_READ | PROT_WRITE);
+
+	touch_anon(start + REGION, 512);
+	touch_anon(start + 5 * REGION, 128);
+	say("anon", start);
+}
+
+static void step_heap(const char *value)
+{
+	char *start = sbrk(302 * PAGE);
+
+	madvise(start - (unsigned long)start % PAGE, 302 * PAGE, MADV_NOHUGEPAGE);
+	touch_heap(start + PAGE, 300);
+}
+
+static void step_file(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CREAT, 0600);
+	char *start = mmap(NULL, 200 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
+
+	if (start == MAP_FAILED || ftruncate(fd, 200 * PAGE))
+		err(1, "%s", path);
+	touch_file(start, 200);
+	say("file", start);
+}
+
+/* One mapping of 4 regions. The first was filled before it could have a huge page. */
+static void step_huge(const char *value)
+{
+	char *start = map_regions(4, PROT_READ | PROT_WRITE);
+
+	touch_anon(start, 16);
+	madvise(start, 4 * REGION, MADV_HUGEPAGE);
+	touch_anon(start + 2 * REGION, 512);
+	say("huge", start);
+}
+
+/* 100 pages at an address that no record tells of */
+static void step_moved(const char *value)
+{
+	char *start = mremap(map_regions(1, PROT_READ | PROT_WRITE), REGION, REGION,
+			     MREMAP_MAYMOVE | MREMAP_FIXED, (void *)(1UL << 36));
+
+	if (start == MAP_FAILED)
+		err(1, "mremap");
+	touch_moved(start, 100);
+	say("moved", start);
+}
+
+/* Runs a copy of touch_once() on 150 pages, and lists it in a perf map as @name. */
+static void step_jit(const char *name)
+{
+	char *code = map_regions(1, PROT_READ | PROT_WRITE | PROT_EXEC), path[64];
+	FILE *map;
+
+	memcpy(code, touch_once, 128);
+	__builtin___clear_cache(code, code + 128);
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	map = *name ? fopen(path, "w") : NULL;
+	if (map && (fprintf(map, "%lx 80 %s\n", (unsigned long)code, name) < 0 || fclose(map)))
+		err(1, "%s", path);
+	((void (*)(char *, size_t))code)(map_regions(1, PROT_READ | PROT_WRITE), 150);
+	say("jit", code);
+}
+
+/* So many rounds of 384 and 128 faults; 0 never end. */
+static void step_mix(const char *value)
+{
+	char *start = map_regions(1, PROT_READ | PROT_WRITE);
+	unsigned long rounds = strtoul(value, NULL, 0);
+
+	do {
+		touch_thrice(start, 384);
+		touch_once(start + 384 * PAGE, 128);
+		madvise(start, REGION, MADV_DONTNEED);
+	} while (--rounds);
+}
+
+static void *run_anon(void *unused)
+{
+	step_anon("");
+	return NULL;
+}
+
+static void step_thread(const char *value)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, run_anon, NULL) || pthread_join(thread, NULL))
+		errx(1, "no thread");
+}
+
+/* The remaining steps are the child's. */
+static void step_fork(const char *value)
+{
+	if (fork())
+		exit(wait(NULL) < 0);
+}
+
+static void step_name(const char *name)
+{
+	prctl(PR_SET_NAME, name);
+}
+
+static void step_mark(const char *path)
+{
+	close(creat(path, 0600));
+}
+
+static void step_await(const char *path)
+{
+	while (access(path, F_OK))
+		usleep(5000);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(const char *value);
+	} steps[] = {
+		{ "anon", step_anon }, { "heap", step_heap }, { "file", step_file },
+		{ "huge", step_huge }, { "moved", step_moved }, { "jit", step_jit },
+		{ "mix", step_mix }, { "thread", step_thread }, { "fork", step_fork },
+		{ "name", step_name }, { "mark", step_mark }, { "await", step_await }, {},
+	};
+
+	/* With a first block of heap behind it, as in any real program */
+	say("pid", (void *)(long)getpid());
+	for (int i = 1; i < argc; i++) {
+		char *value = argv[i];
+		const char *name = strsep(&value, "=");
+		size_t at = 0;
+
+		while (steps[at].name && strcmp(steps[at].name, name) != 0)
+			at++;
+		if (!steps[at].name)
+			errx(2, "no such step: %s", name);
+		steps[at].run(value ?: "");
+	}
+	return 0;
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "hot/profile.h"
+
+void world_init(struct world *world, const struct rings *rings)
+{
+	tasks_init(&world->tasks, rings);
+	objects_init(&world->objects);
+	world->places = SET_OF(struct place);
+	world->areas = SET_OF(struct area);
+}
+
+void world_free(struct world *world)
+{
+	set_free(&world->areas);
+	set_free(&world->places);
+	objects_free(&world->objects);
+	tasks_free(&world->tasks);
+}
+
+void profile_init(struct profile *profile, const char *name)
+{
+	*profile = (struct profile){
+		.frames = SET_OF(struct frame),
+		.regions = SET_OF(struct region),
+	};
+	snprintf(profile->name, sizeof(profile->name), "%s", name);
+}
+
+void profile_free(struct profile *profile)
+{
+	set_free(&profile->frames);
+	set_free(&profile->regions);
+}
+
+void tally_add(struct tally *sum, const struct tally *tally)
+{
+	sum->samples += tally->samples;
+	sum->weight += tally->weight;
+	sum->timed_weight += tally->timed_weight;
+	sum->latency += tally->latency;
+}
+
+static bool is_guest(unsigned int mode)
+{
+	return mode != PERF_RECORD_MISC_USER && mode != PERF_RECORD_MISC_KERNEL;
+}
+
+static bool is_kernel(u64 address)
+{
+	return address >> 63;
+}
+
+/* By the address: an interrupt may come in another mode than the instruction ran in. */
+static struct place *find_place(struct world *world, struct process *process, u64 ip, bool guest)
+{
+	struct place_key key = { guest ? world->objects.guest : world->objects.unknown };
+	struct mapping *mapping = guest ? NULL : space_find(&process->space, ip);
+	struct place *place;
+
+	if (mapping) {
+		key.object = objects_get(&world->objects, &world->tasks, process, mapping);
+		key.offset = ip;
+		if (key.object->kind != OBJECT_JIT)
+			key.offset += (mapping->inode ? mapping->offset : 0) - mapping->start;
+	} else if (!guest && is_kernel(ip)) {
+		key = (struct place_key){ world->objects.kernel, ip };
+	}
+	place = set_find(&world->places, &key);
+	if (!place) {
+		place = set_get(&world->places, &key);
+		place->address = key.offset;
+	}
+	return place;
+}
+
+/*
+ * A chain begins where the interrupt came, which the sampled instruction replaces.
+ * IBS and PEBS interrupt late, perhaps from within a system call.
+ */
+static u64 first_caller(const struct sample *sample)
+{
+	u64 context = is_kernel(sample->ip) ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+
+	for (u64 i = 0; i < sample->chain_length; i++)
+		if (sample->chain[i] == context)
+			return i + 2;
+	return 0;
+}
+
+static struct frame *find_frame(struct profile *profile, struct world *world,
+				struct process *process, const struct sample *sample)
+{
+	struct frame_key key = { .comm = sample->chain_length ? process->comm : NULL };
+	u64 first = first_caller(sample);
+
+	for (u64 i = sample->chain_length; i-- > first;) {
+		if (sample->chain[i] >= (u64)PERF_CONTEXT_MAX || !sample->chain[i])
+			continue;
+		/* A return address may lie past the end of the function that made the call. */
+		key.place = find_place(world, process, sample->chain[i] - 1, false);
+		key = (struct frame_key){ set_get(&profile->frames, &key) };
+	}
+	key.place = find_place(world, process, sample->ip, is_guest(sample->mode));
+	return set_get(&profile->frames, &key);
+}
+
+static struct area *get_area(struct world *world, struct process *process, const char *name,
+			     u64 start, u64 end)
+{
+	struct area values = { { process, name, start, end }, name, start, end };
+	struct area *area = set_get(&world->areas, &values);
+
+	if (!area->name) {
+		values.next = process->areas;
+		*area = values;
+		process->areas = area;
+		tasks_keep(&world->tasks, process);
+	}
+	return area;
+}
+
+void area_cover(struct area *area, u64 start, u64 end)
+{
+	if (start < area->start)
+		area->start = start;
+	if (end > area->end)
+		area->end = end;
+}
+
+static struct area *find_area(struct world *world, struct process *process,
+			      const struct sample *sample)
+{
+	struct mapping *mapping;
+
+	if (is_guest(sample->mode))
+		return get_area(world, process, world->objects.guest->name, 0, 0);
+	if (is_kernel(sample->address))
+		return get_area(world, process, world->objects.kernel->name, 0, 0);
+	mapping = tasks_find_data(&world->tasks, process, sample->address);
+	if (!mapping)
+		return get_area(world, process, world->objects.unknown->name, 0, 0);
+
+	if (!mapping->area)
+		mapping->area = get_area(world, process, mapping->name, mapping->start,
+					 mapping->end);
+	/* What began as anonymous memory may turn out to be the heap. */
+	if (mapping->area->key.name != mapping->name)
+		mapping->area->name = mapping->name;
+	area_cover(mapping->area, mapping->start, mapping->end);
+	area_cover(mapping->area, sample->address & ~0xfffULL, sample->address + 1);
+	process->has_new_samples = true;
+	return mapping->area;
+}
+
+static struct region *find_region(struct profile *profile, struct area *area, u64 address)
+{
+	struct region key = { { area, address >> REGION_SHIFT, profile } };
+	struct region *region = set_get(&profile->regions, &key);
+
+	if (!region->tally.samples) {
+		region->next = area->regions;
+		area->regions = region;
+	}
+	return region;
+}
+
+/* Arm ignores the top byte of a user address, where allocators keep tags. */
+static u64 untagged(u64 address)
+{
+#ifdef __aarch64__
+	if (!(address & BIT(55)))
+		return address & (BIT(56) - 1);
+#endif
+	return address;
+}
+
+void profile_add(struct profile *profile, struct world *world, const struct sample *raw)
+{
+	struct process *process = tasks_get(&world->tasks, raw->pid);
+	double timed = raw->latency ? (double)raw->period : 0;
+	struct tally tally = { 1, raw->period, timed, timed * raw->latency };
+	struct sample sample = *raw;
+
+	tally_add(&profile->total, &tally);
+	profile->page_size_weight[sample.page_size] += sample.period;
+	profile->timed_samples += !!sample.latency;
+	profile->squared_latency += tally.latency * sample.latency;
+	profile->squared_weight += timed * timed;
+
+	tally_add(&find_frame(profile, world, process, &sample)->tally, &tally);
+	sample.address = untagged(sample.address);
+	if (sample.address)
+		tally_add(&find_region(profile, find_area(world, process, &sample),
+				       sample.address)->tally, &tally);
+}
