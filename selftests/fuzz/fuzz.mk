@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 fuzz: ## libFuzzer on each parser for SECONDS (600); TARGET=NAME for one
-	@O=$(O) selftests/fuzz/run $(or $(SECONDS),600) $(TARGET)
+	@selftests/fuzz/run $(or $(SECONDS),600) $(TARGET)
 
 .PHONY: fuzz
