@@ -31,7 +31,7 @@ install-tool: tools man
 	install -D -m 755 $(O)/tlbwalk '$(DESTDIR)$(BINDIR)/tlbwalk'
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/man/man1' $(MANUALS)
 	install -D -m 644 $(COMPLETION) '$(DESTDIR)$(DATADIR)/bash-completion/completions/tlbwalk'
-	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/tlbwalk' packaging/examples/*
+	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/tlbwalk' packaging/examples/* docs/agent.c
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' uapi/tlbwalk.h
 	install -D -m 644 -t '$(DESTDIR)$(UDEVDIR)' packaging/systemd/60-tlbwalk.rules
 	install -D -m 644 packaging/systemd/sysusers.conf '$(DESTDIR)$(SYSUSERSDIR)/tlbwalk.conf'

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "export/text.h"
+
+#include "lib/escape.h"
+
+char *add_label(char *labels, const char *name, const char *raw)
+{
+	char *text = escaped(raw, ESCAPE_UTF8), *end;
+	size_t used = labels ? strlen(labels) : 0;
+
+	labels = xreallocarray(labels, used + sizeof(",=\"\"") + strlen(name) + 2 * strlen(text), 1);
+	end = stpcpy(stpcpy(stpcpy(labels + used, used ? "," : ""), name), "=\"");
+	/* A newline, the third character that needs quoting, is already \012. */
+	for (const char *at = text; *at;) {
+		size_t plain = strcspn(at, "\\\"");
+
+		end = mempcpy(end, at, plain);
+		at += plain;
+		if (*at) {
+			*end++ = '\\';
+			*end++ = *at++;
+		}
+	}
+	memcpy(end, "\"", 2);
+	free(text);
+	return xreallocarray(labels, end + 2 - labels, 1);
+}
+
+void write_heading(FILE *out, const char *name, const char *help)
+{
+	bool counter = !strcmp(strrchr(name, '_'), "_total");
+
+	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, counter ? "counter" : "gauge");
+}
+
+static void write_series(FILE *out, const char *name, const char *labels, const char *more)
+{
+	fputs_unlocked(name, out);
+	if (!labels && !more)
+		return;
+	putc_unlocked('{', out);
+	fputs_unlocked(labels ?: more, out);
+	if (labels && more) {
+		putc_unlocked(',', out);
+		fputs_unlocked(more, out);
+	}
+	putc_unlocked('}', out);
+}
+
+void write_count(FILE *out, const char *name, const char *labels, const char *more, u64 value)
+{
+	write_series(out, name, labels, more);
+	fprintf(out, " %llu\n", value);
+}
+
+void write_real(FILE *out, const char *name, const char *labels, const char *more, double value)
+{
+	write_series(out, name, labels, more);
+	fprintf(out, " %.15g\n", value);
+}
