@@ -7,7 +7,7 @@
 
 #include <linux/math64.h>
 
-#define FIELD_MAX	TLBWALK_NAME_SIZE
+#define FIELD_SIZE	TLBWALK_NAME_SIZE
 #define ID_WIDTH	9
 #define STATE_WIDTH	6
 #define PERCENT_WIDTH	8
@@ -44,7 +44,7 @@ static char *digits(char *end, u64 value)
 
 static void put_number(struct seq_file *m, bool present, u64 value, unsigned int width)
 {
-	char field[FIELD_MAX], *end = field + sizeof(field), *start = end - 1;
+	char field[FIELD_SIZE], *end = field + sizeof(field), *start = end - 1;
 
 	if (present)
 		start = digits(end, value);
@@ -65,7 +65,7 @@ static void put_first(struct seq_file *m, bool present, u64 value, unsigned int 
 
 static void put_percent(struct seq_file *m, u64 part, u64 whole, unsigned int width)
 {
-	char field[FIELD_MAX], *end = field + sizeof(field), *start;
+	char field[FIELD_SIZE], *end = field + sizeof(field), *start;
 	u64 hundredths;
 
 	while (part > U64_MAX / 20000) {
@@ -266,7 +266,7 @@ static void events_row(struct seq_file *m, const struct tw_text *text, const voi
 {
 	const struct tlbwalk_event *event = row;
 	u64 time = event->counted_ns + event->missed_ns;
-	char code[FIELD_MAX], cpus[FIELD_MAX];
+	char code[FIELD_SIZE], cpus[FIELD_SIZE];
 
 	snprintf(code, sizeof(code), "%u:0x%llx%s", event->type, event->config,
 		 event->flags & TLBWALK_EVENT_USER_ONLY ? ":u" :
@@ -369,7 +369,7 @@ void tw_text_init(struct tw_text *text, struct tw_snapshot *snapshot)
 
 	/* No row has more than the host. */
 	for (i = 0; i < columns->nr; i++) {
-		char field[FIELD_MAX], *end = field + sizeof(field);
+		char field[FIELD_SIZE], *end = field + sizeof(field);
 		u64 total;
 
 		tlbwalk_count(columns, columns->column[i].sum, host_counts(snapshot), &total);
