@@ -9,6 +9,7 @@
 
 /* PROC_PID_INIT_INO, which is the same on every kernel */
 #define INITIAL_PID_NAMESPACE	"pid:[4026531836]"
+#define FIND_PERF_USERS		"sudo find /proc/[0-9]*/fd -lname '*perf_event*'"
 
 static const char *__printf(1, 2) line(const char *format, ...)
 {
@@ -134,7 +135,7 @@ const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole
 	case ESRCH:
 		return "the process has ended";
 	case EBUSY:
-		return "another program has the PMU to itself; to find it, run: sudo find /proc/[0-9]*/fd -lname '*perf_event*'";
+		return "another program has the PMU to itself; to find it, run: " FIND_PERF_USERS;
 	default:
 		if (attr->type != PERF_TYPE_SOFTWARE && !core_pmus()->nr)
 			return cause_no_pmu();
@@ -147,14 +148,23 @@ const char *cause_starved(void)
 {
 	if (host_number(MODULE_ENABLED, 0))
 		return "the module holds the counters that are needed; borrow them with --pause-module";
-	return "others hold the counters; to free one, run: sudo sysctl kernel.nmi_watchdog=0, or find them with: sudo find /proc/[0-9]*/fd -lname '*perf_event*'";
+	return "others hold the counters; to free one, run: sudo sysctl kernel.nmi_watchdog=0, or find them with: " FIND_PERF_USERS;
+}
+
+bool event_has_one_user(void)
+{
+	struct tlbwalk_cpu_id id;
+
+	return tlbwalk_cpu_id_parse(core_pmus()->cpu_id, &id) && id.vendor == TLBWALK_RISCV;
 }
 
 const char *cause_stuck(void)
 {
+	if (!event_has_one_user())
+		return "a counter does not move; have the hypervisor or emulator pass its event through, or use 'tlbwalk try', which needs none";
 	if (host_number(MODULE_ENABLED, 0))
-		return "a counter does not move, as happens on RISC-V when the module holds the same event; borrow it with --pause-module";
-	return "a counter does not move, so a hypervisor filters its event or another user holds it; to see which do, run: tlbwalk stat -- true";
+		return "the module holds the events that are needed, and each has one user on RISC-V; borrow them with --pause-module";
+	return "a counter does not move, and each event has one user on RISC-V; to find another, run: " FIND_PERF_USERS;
 }
 
 const char *cause_pid_namespace(void)

@@ -15,6 +15,8 @@ const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole
 /* An event opened, but got no counter; or got one that does not move. */
 const char *cause_starved(void);
 const char *cause_stuck(void);
+/* On RISC-V, firmware may give an event to one counter only: a second user reads 0. */
+bool event_has_one_user(void);
 
 /* Each of these is NULL if all is well. */
 const char *cause_pid_namespace(void);
