@@ -144,11 +144,25 @@ const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole
 	}
 }
 
+const char *cause_others_hold_counters(void)
+{
+	if (host_number("/proc/sys/kernel/nmi_watchdog", 0))
+		return "others hold the counters; to free one, run: sudo sysctl kernel.nmi_watchdog=0, or find them with: " FIND_PERF_USERS;
+	return "others hold the counters; to find them, run: " FIND_PERF_USERS;
+}
+
+const char *cause_dead_counter(void)
+{
+	if (event_has_one_user())
+		return "a counter does not move, and each event has one user on RISC-V; to find another, run: " FIND_PERF_USERS;
+	return "a counter does not move; have the hypervisor or emulator pass its event through, or use 'tlbwalk try', which needs none";
+}
+
 const char *cause_starved(void)
 {
 	if (host_number(MODULE_ENABLED, 0))
 		return "the module holds the counters that are needed; borrow them with --pause-module";
-	return "others hold the counters; to free one, run: sudo sysctl kernel.nmi_watchdog=0, or find them with: " FIND_PERF_USERS;
+	return cause_others_hold_counters();
 }
 
 bool event_has_one_user(void)
@@ -160,11 +174,9 @@ bool event_has_one_user(void)
 
 const char *cause_stuck(void)
 {
-	if (!event_has_one_user())
-		return "a counter does not move; have the hypervisor or emulator pass its event through, or use 'tlbwalk try', which needs none";
-	if (host_number(MODULE_ENABLED, 0))
+	if (event_has_one_user() && host_number(MODULE_ENABLED, 0))
 		return "the module holds the events that are needed, and each has one user on RISC-V; borrow them with --pause-module";
-	return "a counter does not move, and each event has one user on RISC-V; to find another, run: " FIND_PERF_USERS;
+	return cause_dead_counter();
 }
 
 const char *cause_pid_namespace(void)

@@ -15,6 +15,9 @@ const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole
 /* An event opened, but got no counter; or got one that does not move. */
 const char *cause_starved(void);
 const char *cause_stuck(void);
+/* The same for an event of the module itself */
+const char *cause_others_hold_counters(void);
+const char *cause_dead_counter(void);
 /* On RISC-V, firmware may give an event to one counter only: a second user reads 0. */
 bool event_has_one_user(void);
 

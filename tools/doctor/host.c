@@ -65,6 +65,19 @@ long host_number(const char *path, long otherwise)
 	return number;
 }
 
+long host_field(const char *path, const char *key, long otherwise)
+{
+	char *text = host_read(path, NULL), *rest = text;
+	long number = otherwise;
+	const char *line;
+
+	while ((line = strsep(&rest, "\n")))
+		if (!strncmp(line, key, strlen(key)))
+			number = strtol(line + strlen(key), NULL, 10);
+	free(text);
+	return number;
+}
+
 char *host_choice(const char *path)
 {
 	char *text = host_read(path, NULL);

@@ -19,6 +19,8 @@ char *host_read(const char *path, size_t *size);
 bool host_contains(const char *path, const char *text);
 /* The number that the file starts with, or @otherwise */
 long host_number(const char *path, long otherwise);
+/* The number after the line that starts with @key, as in /proc/meminfo, or @otherwise */
+long host_field(const char *path, const char *key, long otherwise);
 /* The word in brackets, as in "always [madvise] never", to free(), or NULL */
 char *host_choice(const char *path);
 

@@ -82,17 +82,27 @@ int smaps_parse(FILE *file, smaps_visit *visit, void *context)
 	return error;
 }
 
-int smaps_read(pid_t pid, smaps_visit *visit, void *context)
+static int read_file(pid_t pid, const char *name, smaps_visit *visit, void *context)
 {
-	char path[32];
+	char path[48];
 	FILE *file;
 	int error;
 
-	snprintf(path, sizeof(path), "/proc/%d/smaps", pid);
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
 	file = fopen(host_path(path), "re");
 	if (!file)
 		return -errno;
 	error = smaps_parse(file, visit, context);
 	fclose(file);
 	return error;
+}
+
+int smaps_read(pid_t pid, smaps_visit *visit, void *context)
+{
+	return read_file(pid, "smaps", visit, context);
+}
+
+int smaps_read_total(pid_t pid, smaps_visit *visit, void *context)
+{
+	return read_file(pid, "smaps_rollup", visit, context);
 }

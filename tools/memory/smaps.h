@@ -25,6 +25,8 @@ typedef void smaps_visit(const struct smaps_mapping *mapping, void *context);
 
 /* Visits the mappings by rising address. Returns 0 or -errno. */
 int smaps_read(pid_t pid, smaps_visit *visit, void *context);
+/* Visits one mapping that has the sizes of them all. */
+int smaps_read_total(pid_t pid, smaps_visit *visit, void *context);
 int smaps_parse(FILE *file, smaps_visit *visit, void *context);
 
 #endif

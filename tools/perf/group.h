@@ -72,5 +72,7 @@ int group_read(const struct group *group, unsigned int event, struct group_count
  * *@still for each event that did not move. Only those in @must_move make it stuck.
  */
 int group_probe(struct group *group, u32 must_move, u32 *still);
+/* Keeps this thread on @cpus, if its cpuset allows any of them. */
+bool run_on_cpus(const struct cpu_list *cpus);
 
 #endif

@@ -47,7 +47,7 @@ static int count_misses(struct group *probe, u32 must_move, u32 *still)
 	return *still & must_move ? GROUP_STUCK : GROUP_OK;
 }
 
-static bool move_to(const struct cpu_list *cpus)
+bool run_on_cpus(const struct cpu_list *cpus)
 {
 	cpu_set_t set[CPU_LIST_MAX / CPU_SETSIZE] = {};
 
@@ -84,7 +84,7 @@ int group_probe(struct group *group, u32 must_move, u32 *still)
 	/* If a cpuset keeps this process off that kind of core, hope for the best. */
 	if (one_kind) {
 		result = count_misses(&probe, must_move, still);
-	} else if (!sched_getaffinity(0, sizeof(before), before) && move_to(group->cpus)) {
+	} else if (!sched_getaffinity(0, sizeof(before), before) && run_on_cpus(group->cpus)) {
 		result = count_misses(&probe, must_move, still);
 		sched_setaffinity(0, sizeof(before), before);
 	}

@@ -3,6 +3,7 @@
 #include "stat/plan.h"
 
 #include "doctor/cause.h"
+#include "doctor/host.h"
 
 /* The clock of a hybrid starts and stops a moment apart from the other groups. */
 #define CLOCK_TOLERANCE	1000
@@ -35,9 +36,12 @@ static bool is_about_data_walks(const char *name)
 static void add_model_events(struct section *section, bool walks_only)
 {
 	const struct tlbwalk_model_event *event;
+	bool smt = host_number("/sys/devices/system/cpu/smt/active", 1);
 	struct tlbwalk_spec spec;
 
 	for (unsigned int i = 0; (event = tlbwalk_model_event_at(section->pmu->model, i)); i++) {
+		if (smt && event->flags & TLBWALK_SMT_ERRATUM)
+			continue;
 		tlbwalk_model_event_spec(event, section->pmu->type, &spec);
 		if (!walks_only || is_about_data_walks(spec.name))
 			add_event(section, spec);
