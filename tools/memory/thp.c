@@ -49,7 +49,7 @@ void thp_read(struct thp *thp)
 {
 	thp->page_size = sysconf(_SC_PAGESIZE);
 	/* Without THP: what one page of 8-byte entries maps */
-	thp->huge_size = host_number(THP_SYSFS "/hpage_pmd_size", 0) ?:
+	thp->huge_size = (u64)host_number(THP_SYSFS "/hpage_pmd_size", 0) ?:
 			 thp->page_size / 8 * thp->page_size;
 	thp->free_huge = read_free_huge(thp);
 	/* From Linux 6.8 each size has a mode, unless it inherits the general one. */
