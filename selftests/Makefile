@@ -16,12 +16,16 @@ HOST_LIBS = $(eval HOST_LIBS := $(call from_tool,libs))$(HOST_LIBS)
 
 programs = $(patsubst %.c,$(O)/%,$(wildcard $1/*.c))
 objects = $(patsubst %.c,$(O)/%.o,$(wildcard $1/*.c))
-FOLDERS := guest guest/lib workloads host host/bin host/lib
+FOLDERS := guest guest/lib workloads host host/bin host/lib bench/programs
+BENCH_PROGRAMS := $(patsubst $(TOP)/%.c,$(O)/%,$(wildcard $(TOP)/bench/programs/*.c))
+
+vpath bench/%.c $(TOP)
 
 guest: $(call programs,guest)
 workloads: $(call programs,workloads)
 host: $(call programs,host)
 helpers: $(call programs,host/bin)
+bench: $(BENCH_PROGRAMS)
 
 $(O)/%.o: %.c
 	@mkdir -p $(@D)
@@ -32,12 +36,12 @@ $(O)/libguest.a: $(call objects,guest/lib)
 	@mkdir -p $(@D)
 	$(RM) $@ && $(AR) qcs $@ $^
 
-$(call programs,guest) $(call programs,workloads): %: %.o $(O)/libguest.a
+$(call programs,guest) $(call programs,workloads) $(BENCH_PROGRAMS): %: %.o $(O)/libguest.a
 	$(CC) $(LDFLAGS) -o $@ $^ -pthread -lm
 
 $(call programs,host) $(call programs,host/bin): %: %.o $(call objects,host/lib) $(O)/libtlbwalk.a
 	$(CC) $(LDFLAGS) -o $@ $(filter %.o,$^) $(HOST_LIBS)
 
-.PHONY: guest workloads host helpers
+.PHONY: guest workloads host helpers bench
 .DELETE_ON_ERROR:
 -include $(wildcard $(FOLDERS:%=$(O)/%/*.d))

@@ -11,15 +11,22 @@
 # shellcheck source=selftests/lab/userland.sh
 . "$LAB/userland.sh"
 
-BUILD_PACKAGES=(build-essential ccache pkg-config cpio libelf-dev)
+BUILD_PACKAGES=(build-essential ccache pkg-config cpio libelf-dev rsync)
 TOOL_PACKAGES=(libsmartcols-dev libncurses-dev libdw-dev libmicrohttpd-dev zlib1g-dev jq)
 
-# Sets $kernel and $userland to the loaded guest's folders in the cache.
+# Sets $kernel and $userland to the loaded guest's folders in the cache, and how to build for it.
 prepare_guest()
 {
+	if [ "$guest" = here ]; then
+		"$LAB/install" "${BUILD_PACKAGES[@]}" "${TOOL_PACKAGES[@]}"
+		headers=${KERNELDIR:-/lib/modules/$(uname -r)/build} cc="ccache gcc" pkg_config=pkg-config
+		[ -d "$headers" ] || die "no kernel headers at $headers"
+		return
+	fi
 	"$LAB/install" "${BUILD_PACKAGES[@]}" "${arch_packages[@]}"
 	kernel=$(guest_kernel)
 	userland=$(guest_userland)
+	headers=$kernel/build cc=$userland/cc pkg_config=$userland/pkg-config
 }
 
 lab_make()
@@ -54,9 +61,9 @@ make_for_guest()
 	find_kselftest
 	(
 		flock 9
-		lab_make USER_OUT="$BUILD/user-$arch" USER_CC="$userland/cc" \
-			USER_PKG_CONFIG="$userland/pkg-config" KERNEL="$kernel/build" \
-			KERNEL_OUT="$BUILD/kernel-$guest" GUEST_ARCH="$arch" \
+		lab_make USER_OUT="$BUILD/user-$arch" USER_CC="$cc" \
+			USER_PKG_CONFIG="$pkg_config" KERNEL="$headers" \
+			KERNEL_OUT="$BUILD/kernel-$guest" GUEST="$guest" GUEST_ARCH="$arch" \
 			KERNEL_ARCH="$kernel_arch" TRIPLET="$triplet" "$@"
 	) 9>"$BUILD/$arch.lock"
 }
