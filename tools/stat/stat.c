@@ -8,19 +8,6 @@
 
 enum { OPTION_SPLIT = OPTION_OWN };
 
-static void parse_events(struct plan_request *request, const char *text)
-{
-	char error[TLBWALK_ERROR_SIZE];
-	int nr;
-
-	if (request->nr_specs)
-		die_usage("give --events once, with commas between the events");
-	nr = tlbwalk_spec_parse(text, request->specs, error);
-	if (nr < 0)
-		die_usage("--events: %s", error);
-	request->nr_specs = nr;
-}
-
 /* Returns the path of --output, or NULL. */
 static const char *parse_options(int argc, char **argv, struct target *target,
 				 struct plan_request *request)
@@ -37,7 +24,7 @@ static const char *parse_options(int argc, char **argv, struct target *target,
 
 	while ((option = next_option(argc, argv, options)) != -1) {
 		if (option == 'e')
-			parse_events(request, optarg);
+			plan_request_events(request, optarg);
 		else if (option == 'o')
 			output = optarg;
 		else if (option == OPTION_SPLIT)
