@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh disable=SC2034
+# What the module's benchmarks share. They run as root, in the arm64 guest or on a real host.
+
+set -eu
+
+EVENTS=cycles:0:0,first:0:1,second:0:1,third:0:1
+PERF_EVENTS=cycles,instructions,instructions,instructions
+ROOT=/sys/fs/cgroup/tlbwalk-bench
+DEBUGFS=/sys/kernel/debug/tlbwalk
+
+# Instruction counts repeat, so a few rounds are enough for them.
+if [ "$TLBWALK_GUEST" = arm64 ]; then
+	UNIT=instructions EFFORT=1
+else
+	UNIT=ns EFFORT=50
+fi
+
+die()
+{
+	echo "$*" >&2
+	exit 1
+}
+
+calc()
+{
+	awk "BEGIN { printf \"%.${2:-0}f\", $1 }"
+}
+
+on_one_cpu()
+{
+	taskset -c 0 "$@"
+}
+
+row()
+{
+	printf '  %-44s' "$1"
+	shift
+	printf ' %12s' "$@"
+	echo
+}
+
+# goal KIND TEXT VALUE CONDITION: only a "must", and only in instructions, fails the run.
+goal()
+{
+	verdict=met
+	if [ "$(calc "($3 $4)")" != 1 ]; then
+		verdict=missed
+		[ "$1 $UNIT" != "must instructions" ] || verdict=MISSED missed=1
+	fi
+	printf '  %-4s %-56s %9s %-7s %s\n' "$1" "$2" "$3" "$4" $verdict
+}
+
+load()
+{
+	insmod "$TLBWALK_KO" events=$EVENTS "$@"
+	awk 'NR > 1 && !/ ok / { exit 1 }' $DEBUGFS/events || die "not every event has a counter"
+}
+
+# start_pair NAME CGROUP [PARTNER_CGROUP]: see pingpong.c.
+start_pair()
+{
+	name=$1
+	shift
+	mkdir -p "$@"
+	mkfifo "$name.requests" "$name.answers"
+	on_one_cpu pingpong $((10 * EFFORT)) "$name.requests" "$name.answers" "$@" 2>&1 &
+	switch_time "$name" >"$name.base"
+}
+
+switch_time()
+{
+	echo >"$1.requests"
+	cat "$1.answers"
+}
+
+# added PAIR: what a switch costs now beyond what it did at first.
+added()
+{
+	calc "$(switch_time "$1") - $(cat "$1.base")"
+}
+
+# start_perf NAME OPTION...: returns once it counts, with its PID in $perf_pid.
+start_perf()
+{
+	name=$1
+	shift
+	rm -f "$name.ready"
+	mkfifo "$name.stop"
+	perf stat -e $PERF_EVENTS -x , -o "$name.out" "$@" -- \
+		sh -c ": >$name.ready; cat $name.stop" &
+	perf_pid=$!
+	echo $perf_pid >"$name.pid"
+	until [ -e "$name.ready" ]; do
+		kill -0 $perf_pid || die "perf stat did not start"
+		sleep 0.2
+	done
+}
+
+stop_perf()
+{
+	: >"$1.stop"
+	wait "$(cat "$1.pid")"
+	rm "$1.stop" "$1.pid"
+	grep -q '^[ 0-9.]*,*[1-9][0-9]*,,instructions' "$1.out" || die "perf counted nothing"
+}
+
+# cgroup_list PATH...: as --for-each-cgroup wants it.
+cgroup_list()
+{
+	echo "$@" | sed 's#/sys/fs/cgroup/##g; s/ /,/g'
+}
+
+clean_up()
+{
+	for file in *.pid; do
+		[ ! -e "$file" ] || kill "$(cat "$file")"
+	done
+	for module in tlbwalk floor irqs_off; do
+		[ ! -d /sys/module/$module ] || rmmod $module
+	done
+	echo 1 >$ROOT/cgroup.kill
+	while grep -q 'populated 1' $ROOT/cgroup.events; do
+		sleep 0.1
+	done
+	find $ROOT -depth -type d -exec rmdir {} +
+	rm -r "$work"
+}
+
+[ ! -d /sys/module/tlbwalk ] || die "unload tlbwalk first: the benchmark loads its own"
+# perf finds no cgroups until the hierarchy has a controller.
+echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+mkdir $ROOT
+# shellcheck disable=SC3045
+ulimit -n 1048576
+missed=0
+work=$(mktemp -d)
+cd "$work"
+# A guest is about to be thrown away.
+[ "$TLBWALK_GUEST" != here ] || trap clean_up EXIT
+trap exit INT TERM

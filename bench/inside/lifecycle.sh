@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# What the module adds to the life of a task, the switches in it included.
+
+# shellcheck source=bench/inside/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+time_of()
+{
+	on_one_cpu lifecycle $(($2 * EFFORT)) "$1" "$ROOT/a" "$ROOT/b"
+}
+
+# compare OPERATION ROUNDS KIND LABEL
+compare()
+{
+	without=$(time_of "$1" "$2")
+	load
+	with=$(time_of "$1" "$2")
+	rmmod tlbwalk
+	row "$4" "$without" "$with" $((with - without))
+	goal "$3" "$4: % added" "$(calc "100 * $with / $without - 100" 2)" "< 2" >>goals
+}
+
+mkdir "$ROOT/a" "$ROOT/b"
+echo "A task's life ($UNIT)"
+row "" without with added
+compare fork 3000 must "fork, exit and wait"
+compare exec 600 must "fork, exec, exit and wait"
+compare move 6000 must "move to another cgroup"
+compare thread 6000 aim "create and join a thread"
+cat goals
+exit $missed

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * usage: lifecycle ROUNDS fork | thread | exec | move CGROUP CGROUP
+ *
+ * Prints the mean time of one such operation. Run it on one CPU: that CPU is never idle, so the
+ * time includes what is left to RCU callbacks and workers.
+ */
+#include <pthread.h>
+#include <sys/wait.h>
+
+#include "bench.h"
+
+static int procs[2];
+
+static void spawn(const char *program)
+{
+	pid_t pid = check(fork(), "fork");
+	int status;
+
+	if (!pid)
+		_exit(program ? execl(program, program, NULL) : 0);
+	if (waitpid(pid, &status, 0) != pid || status)
+		errx(1, "the child failed");
+}
+
+static void *nothing(void *unused)
+{
+	return NULL;
+}
+
+static void operate(const char *name, int round)
+{
+	pthread_t thread;
+
+	if (!strcmp(name, "fork"))
+		spawn(NULL);
+	else if (!strcmp(name, "exec"))
+		spawn("/proc/self/exe");
+	else if (!strcmp(name, "move"))
+		check(write(procs[round & 1], "0", 1), "cgroup.procs");
+	else if (pthread_create(&thread, NULL, nothing, NULL) || pthread_join(thread, NULL))
+		errx(1, "cannot create a thread");
+}
+
+int main(int argc, char **argv)
+{
+	double start;
+	int rounds;
+
+	/* As the program that "exec" runs */
+	if (argc < 3)
+		return 0;
+	rounds = atoi(argv[1]);
+	for (int i = 0; i < 2 && 3 + i < argc; i++)
+		procs[i] = open_procs(argv[3 + i]);
+
+	for (int i = 0; i < rounds / 4; i++)
+		operate(argv[2], i);
+	start = clock_ns(CLOCK_MONOTONIC);
+	for (int i = 0; i < rounds; i++)
+		operate(argv[2], i);
+	printf("%.0f\n", (clock_ns(CLOCK_MONOTONIC) - start) / rounds);
+	return 0;
+}
