@@ -18,7 +18,7 @@ static void read_cpu_id(void *id)
 #if defined(CONFIG_X86)
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
 
-	snprintf(id, TLBWALK_CPU_ID_SIZE, "%s-%u-%X-%X", cpu->x86_vendor_id, cpu->x86,
+	snprintf(id, TLBWALK_CPU_ID_SIZE, "%.16s-%u-%X-%X", cpu->x86_vendor_id, cpu->x86,
 		 cpu->x86_model, cpu->x86_stepping);
 #elif defined(CONFIG_ARM64)
 	snprintf(id, TLBWALK_CPU_ID_SIZE, "0x%016x", read_cpuid_id());

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reading leaves idle and isolated CPUs alone. CPUs 1 and 2 must be isolated. */
+#include "lib/fixture.h"
+
+#define IDLE_CPU	1
+#define ISOLATED_CPU	2
+#define READS		40
+
+static long calls_to(int cpu)
+{
+	char *text = read_text("/proc/interrupts", NULL);
+	char *row = strstr(text, "Function call");
+	long count = 0;
+
+	while (row[-1] != ':')
+		row--;
+	for (int i = 0; i <= cpu; i++)
+		count = strtol(row, &row, 10);
+	return count;
+}
+
+static long calls_for_reads(int cpu)
+{
+	long before = calls_to(cpu);
+
+	for (int i = 0; i < READS; i++)
+		snap();
+	return calls_to(cpu) - before;
+}
+
+static const struct tlbwalk_cpu *isolated_row(void)
+{
+	return snap_row(snap(), TLBWALK_SECTION_CPUS, ISOLATED_CPU);
+}
+
+static void spin_isolated(const char *params)
+{
+	struct worker spinner;
+
+	pin(0, 0);
+	load(params);
+	spinner = worker_start(NULL);
+	pin(spinner.pid, ISOLATED_CPU);
+	worker_order(spinner, run_instructions, 1L << 60);
+	usleep(500000);
+}
+
+TEST_F(module, an_idle_cpu_is_left_alone)
+{
+	pin(0, 0);
+	/* Isolated too, so that no wake-up is sent there, but reads are free to interrupt it. */
+	load(FAULTS " flush_isolated=1");
+	EXPECT_GT(READS / 10, calls_for_reads(IDLE_CPU));
+}
+
+TEST_F(module, a_busy_isolated_cpu_is_left_alone_and_shows_its_age)
+{
+	spin_isolated(FAULTS);
+	EXPECT_GT(READS / 10, calls_for_reads(ISOLATED_CPU));
+	EXPECT_TRUE(EVENTUALLY(isolated_row()->age_ns > 200000000));
+	EXPECT_EQ(TLBWALK_CPU_ONLINE | TLBWALK_CPU_ISOLATED | TLBWALK_CPU_STALE,
+		  isolated_row()->flags);
+}
+
+TEST_F(module, unless_it_is_to_be_flushed)
+{
+	spin_isolated(FAULTS " flush_isolated=1");
+	EXPECT_LE(READS, calls_for_reads(ISOLATED_CPU));
+	EXPECT_EQ(0, isolated_row()->age_ns);
+	EXPECT_EQ(TLBWALK_CPU_ONLINE | TLBWALK_CPU_ISOLATED, isolated_row()->flags);
+}
+
+TEST_HARNESS_MAIN
