@@ -53,7 +53,8 @@ static void on_cgroup_attach_task(void *data, struct cgroup *cgrp, const char *p
 		return;
 	rcu_read_lock();
 	if (threadgroup) {
-		for_each_thread(task, thread)
+		/* Under lockdep, for_each_thread() needs a symbol that is not exported. */
+		list_for_each_entry_rcu(thread, &task->signal->thread_head, thread_node)
 			tw_thread_track(thread, NULL);
 	} else {
 		tw_thread_track(task, NULL);
