@@ -47,10 +47,19 @@ static void write_series(FILE *out, const char *name, const char *labels, const 
 	putc_unlocked('}', out);
 }
 
+/* fprintf() here would be a quarter of a large scrape. */
 void write_count(FILE *out, const char *name, const char *labels, const char *more, u64 value)
 {
+	char text[sizeof(" 18446744073709551615")], *end = text + sizeof(text), *at = end;
+
+	*--at = '\n';
+	do {
+		*--at = (char)('0' + value % 10);
+		value /= 10;
+	} while (value);
+	*--at = ' ';
 	write_series(out, name, labels, more);
-	fprintf(out, " %llu\n", value);
+	fwrite_unlocked(at, 1, end - at, out);
 }
 
 void write_real(FILE *out, const char *name, const char *labels, const char *more, double value)
