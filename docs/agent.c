@@ -4,7 +4,7 @@
  * the host and of each top-level cgroup. It trusts the kernel's snapshot; a
  * reader of files must also check every offset.
  *
- *	cc -o agent agent.c && sudo ./agent
+ *	cc agent.c -o agent
  */
 #include <err.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ static const struct tlbwalk_section *section(const struct tlbwalk_header *snapsh
 	for (__u32 i = 0; i < snapshot->nr_sections; i++)
 		if (table[i].type == type)
 			return &table[i];
-	errx(1, "no section %u", type);
+	errx(1, "the snapshot lacks table %u", type);
 }
 
 static const void *row(const struct tlbwalk_header *snapshot, __u32 type, size_t index)

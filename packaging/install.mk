@@ -12,7 +12,6 @@ SYSUSERSDIR	?= $(PREFIX)/lib/sysusers.d
 DKMSDIR		?= /usr/src
 
 MANUALS		:= $(patsubst docs/man/%.scd,$(O)/man/%,$(wildcard docs/man/*.1.scd))
-COMPLETION	:= $(shell find tools -name '*.bash')
 MODULE_SOURCES	:= Kbuild VERSION $(shell find kmod uapi -type f ! -name '.*' ! -name '*.o')
 DKMS_SOURCE	:= $(DESTDIR)$(DKMSDIR)/tlbwalk-$(VERSION)
 SOURCE_ARCHIVE	:= $(O)/tlbwalk-$(VERSION).tar.gz
@@ -30,7 +29,8 @@ install: install-tool install-dkms ## install the module through DKMS, the tool 
 install-tool: tools man
 	install -D -m 755 $(O)/tlbwalk '$(DESTDIR)$(BINDIR)/tlbwalk'
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/man/man1' $(MANUALS)
-	install -D -m 644 $(COMPLETION) '$(DESTDIR)$(DATADIR)/bash-completion/completions/tlbwalk'
+	install -D -m 644 tools/tlbwalk.bash \
+		'$(DESTDIR)$(DATADIR)/bash-completion/completions/tlbwalk'
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/tlbwalk' packaging/examples/* docs/agent.c
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' uapi/tlbwalk.h
 	install -D -m 644 -t '$(DESTDIR)$(UDEVDIR)' packaging/systemd/60-tlbwalk.rules

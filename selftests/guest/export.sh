@@ -85,7 +85,7 @@ disabled_events_lose_their_series() {
 
 the_module_comes_and_goes() {
 	background text.log "$TLBWALK" export --textfile t.prom --interval 0.2
-	start_exporter
+	start_exporter --max-depth 2
 	scrape
 	same "$(value tlbwalk_up out)" 1
 	# The other exporter may be in the middle of a read.

@@ -54,7 +54,7 @@ says_down_at_once_and_recovers() {
 
 refuses_a_large_request() {
 	start_exporter --from rec
-	fails get -H "X: $(printf %40000s | tr ' ' x)" "$address/metrics" 2>err
+	fails get -H "X: $(printf %040000d 0)" "$address/metrics" 2>err
 	connect
 	printf '\377\0 junk\r\n\r\n' >&"$fd"
 	get -o /dev/null "$address/metrics"

@@ -1,14 +1,12 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# image.sh DIR: make a Debian 12 disk with systemd, and put its kernel beside it.
+# image.sh SOURCE..., as root: makes disk.img, Debian 12 with systemd, and its vmlinuz, here.
 #
 # Emulation is slow, so all that the packages depend on is installed from the
 # host. The cloud kernel has NVMe and ext4 built in and needs no initramfs.
 set -eu
 
-dir=$1
-root=$dir/root
-[ "$dir/disk.img" -nt "$0" ] && exit
+root=$PWD/root
 
 # The second kernel waits in /opt/kernel, uncompressed so that it unpacks quickly.
 fetch_second_kernel() {
@@ -16,23 +14,21 @@ fetch_second_kernel() {
 	chroot "$root" apt-get -qq --download-only --no-install-recommends install \
 		linux-image-6.12-cloud-amd64 linux-headers-6.12-cloud-amd64
 	for deb in "$root"/var/cache/apt/archives/*.deb; do
-		dpkg-deb -R "$deb" "$dir/unpacked"
-		dpkg-deb -Znone -b "$dir/unpacked" "$root/opt/kernel" >/dev/null
-		rm -r "$deb" "$dir/unpacked"
+		dpkg-deb -R "$deb" unpacked
+		dpkg-deb -Znone -b unpacked "$root/opt/kernel" >/dev/null
+		rm -r "$deb" unpacked
 	done
 }
 
-rm -rf "$dir"
-mkdir -p "$dir"
+rm -rf "$root" unpacked disk.img
 mmdebstrap --quiet --variant=apt --skip=cleanup/apt/lists --dpkgopt=force-unsafe-io \
 	--include=systemd-sysv,udev,dbus,tiny-initramfs,procps,curl,man-db,dkms \
 	--include=linux-image-cloud-amd64,linux-headers-cloud-amd64 \
-	--include=gcc,libc6-dev,pkgconf,scdoc,zlib1g-dev,libsmartcols-dev,libncurses-dev \
-	--include=libdw-dev,libmicrohttpd-dev \
-	bookworm "$root"
+	--include=gcc,libc6-dev,scdoc,libncursesw6,libdw1,libmicrohttpd12 \
+	bookworm "$root" "$@"
 fetch_second_kernel
 
-# The first NVMe disk is the system; the second is a tar file of the test.
+# The first NVMe namespace is the system; the second is a tar file of the test.
 cat >"$root/etc/systemd/system/package-test.service" <<'EOF'
 [Unit]
 After=multi-user.target
@@ -41,14 +37,14 @@ FailureAction=poweroff-force
 
 [Service]
 Type=oneshot
-ExecStart=/bin/tar -C /opt -xf /dev/disk/by-id/nvme-QEMU_NVMe_Ctrl_test
+ExecStart=/bin/tar -C /opt -xf /dev/nvme0n2
 ExecStart=/bin/bash /opt/guest.sh
 StandardOutput=file:/dev/ttyS1
 StandardError=file:/dev/ttyS0
 EOF
 # Reindexing the manual at each step would take longer than the test.
 rm -f "$root/var/lib/man-db/auto-update"
-cp "$root"/boot/vmlinuz-* "$dir/vmlinuz"
-mkfs.ext4 -q -d "$root" "$dir/disk.new" 4G >/dev/null
+cp "$root"/boot/vmlinuz-* vmlinuz
+mkfs.ext4 -q -d "$root" disk.img 4G >/dev/null
 rm -rf "$root"
-mv "$dir/disk.new" "$dir/disk.img"
+chmod a+r disk.img vmlinuz

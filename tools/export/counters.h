@@ -23,7 +23,7 @@ struct counter {
 };
 
 /* Its labels are for the caller to free(). */
-struct counter counter_for(const struct snapshot *snapshot, u32 event);
+struct counter counter_for(const struct snapshot *snapshot, u32 index);
 /* Only on a machine with several kinds of core: the same as add_label() */
 char *add_pmu_label(char *labels, const struct snapshot *snapshot, u32 pmu);
 

@@ -134,7 +134,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 			      const char *method, const char *version, const char *upload,
 			      size_t *upload_size, void **unused)
 {
-	static char hint[] = "tlbwalk: GET /metrics\n";
+	static const char hint[] = "tlbwalk: GET /metrics\n";
 	unsigned int status = MHD_HTTP_OK;
 	bool metrics = !strcmp(url, "/metrics") || !strcmp(url, "/metrics/");
 	struct server *server = context;
@@ -149,7 +149,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 	if (metrics && status == MHD_HTTP_OK)
 		response = metrics_response(server->options);
 	else
-		response = MHD_create_response_from_buffer(strlen(hint), hint,
+		response = MHD_create_response_from_buffer(strlen(hint), (void *)hint,
 							   MHD_RESPMEM_PERSISTENT);
 	if (!response)
 		die("out of memory");
