@@ -309,6 +309,7 @@ static int __init register_pmu(struct pmu *pmu, const char *name, int type)
 #endif
 #ifdef PERF_PMU_CAP_MEDIATED_VPMU
 	pmu->capabilities |= PERF_PMU_CAP_MEDIATED_VPMU;
+	mediated = true;
 #endif
 	return perf_pmu_register(pmu, name, type);
 }

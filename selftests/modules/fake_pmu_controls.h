@@ -17,7 +17,7 @@
 #define MAX_AMOUNT	(BIT_ULL(47) - 1)
 
 static unsigned int counters = 4, tlb_counters, tick, max_precise = 3;
-static bool fixed = true;
+static bool fixed = true, mediated;
 static char *atom_cpus = "";
 static atomic_t fail_nth, live;
 
@@ -29,6 +29,8 @@ module_param(fixed, bool, 0644);
 MODULE_PARM_DESC(fixed, "cycles and instructions have a counter of their own");
 module_param(atom_cpus, charp, 0444);
 MODULE_PARM_DESC(atom_cpus, "be hybrid: these CPUs are cpu_atom, the others cpu_core");
+module_param(mediated, bool, 0444);
+MODULE_PARM_DESC(mediated, "the kernel can lend this PMU to guests, unless an event counts them");
 module_param(max_precise, uint, 0644);
 MODULE_PARM_DESC(max_precise, "refuse a higher precise_ip; no event ever gives a sample");
 module_param(tick, uint, 0644);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * hold_counters CPU N TYPE CONFIG: a rival that pins N events to a CPU. It
- * prints the PID of a child that holds them until it is killed.
+ * prints the PID of a child that holds them until it is killed, and fails if
+ * an event gets no counter.
  */
 #include <err.h>
 #include <linux/perf_event.h>
@@ -19,9 +20,15 @@ int main(int argc, char **argv)
 		errx(2, "usage: hold_counters CPU N TYPE CONFIG");
 	attr.type = strtoul(argv[3], NULL, 0);
 	attr.config = strtoull(argv[4], NULL, 0);
-	for (long left = strtol(argv[2], NULL, 0); left > 0; left--)
-		if (syscall(SYS_perf_event_open, &attr, -1, strtol(argv[1], NULL, 0), -1, 0) < 0)
+	for (long left = strtol(argv[2], NULL, 0); left > 0; left--) {
+		int event = syscall(SYS_perf_event_open, &attr, -1, strtol(argv[1], NULL, 0), -1, 0);
+		__u64 count;
+
+		if (event < 0)
 			err(1, "perf_event_open");
+		if (read(event, &count, sizeof(count)) != sizeof(count))
+			errx(1, "no counter is free");
+	}
 	holder = fork();
 	if (holder < 0)
 		err(1, "fork");
