@@ -6,6 +6,7 @@
  * time includes what is left to RCU callbacks and workers.
  */
 #include <pthread.h>
+#include <sys/personality.h>
 #include <sys/wait.h>
 
 #include "bench.h"
@@ -50,6 +51,9 @@ int main(int argc, char **argv)
 	/* As the program that "exec" runs */
 	if (argc < 3)
 		return 0;
+	/* The cost of a fork depends on where the mappings happen to lie. */
+	if (!(personality(ADDR_NO_RANDOMIZE) & ADDR_NO_RANDOMIZE))
+		check(execv("/proc/self/exe", argv), "exec");
 	rounds = atoi(argv[1]);
 	for (int i = 0; i < 2 && 3 + i < argc; i++)
 		procs[i] = open_procs(argv[3 + i]);

@@ -10,6 +10,8 @@
 . "$LAB/kernel.sh"
 # shellcheck source=selftests/lab/userland.sh
 . "$LAB/userland.sh"
+# shellcheck source=selftests/lab/toolchain.sh
+. "$LAB/toolchain.sh"
 
 BUILD_PACKAGES=(build-essential ccache pkg-config cpio libelf-dev rsync)
 TOOL_PACKAGES=(libsmartcols-dev libncurses-dev libdw-dev libmicrohttpd-dev zlib1g-dev jq)
@@ -17,6 +19,7 @@ TOOL_PACKAGES=(libsmartcols-dev libncurses-dev libdw-dev libmicrohttpd-dev zlib1
 # Sets $kernel and $userland to the loaded guest's folders in the cache, and how to build for it.
 prepare_guest()
 {
+	toolchain=''
 	if [ "$guest" = here ]; then
 		"$LAB/install" "${BUILD_PACKAGES[@]}" "${TOOL_PACKAGES[@]}"
 		headers=${KERNELDIR:-/lib/modules/$(uname -r)/build} cc="ccache gcc" pkg_config=pkg-config
@@ -26,6 +29,7 @@ prepare_guest()
 	"$LAB/install" "${BUILD_PACKAGES[@]}" "${arch_packages[@]}"
 	kernel=$(guest_kernel)
 	userland=$(guest_userland)
+	[ -z "$toolchain_suite" ] || toolchain=$(guest_toolchain)
 	headers=$kernel/build cc=$userland/cc pkg_config=$userland/pkg-config
 }
 
@@ -64,6 +68,6 @@ make_for_guest()
 		lab_make USER_OUT="$BUILD/user-$arch" USER_CC="$cc" \
 			USER_PKG_CONFIG="$pkg_config" KERNEL="$headers" \
 			KERNEL_OUT="$BUILD/kernel-$guest" GUEST="$guest" GUEST_ARCH="$arch" \
-			KERNEL_ARCH="$kernel_arch" TRIPLET="$triplet" "$@"
+			KERNEL_ARCH="$kernel_arch" TRIPLET="$triplet" TOOLCHAIN="$toolchain" "$@"
 	) 9>"$BUILD/$arch.lock"
 }

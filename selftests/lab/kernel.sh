@@ -49,8 +49,8 @@ fetch_headers()
 	kbuild=$(dependency "$headers" ^linux-kbuild)
 	unpack . "$headers" "$(dependency "$headers" -common)"
 	if [ "$debian_arch" != amd64 ]; then
-		# Kbuild's programs run here: take this machine's, of the same series.
-		apt_use bookworm amd64
+		# Kbuild's programs run here: take those for amd64, of the same series.
+		apt_use "${kbuild_suite:-$suite}" amd64
 		link=$kbuild
 		kbuild=$(apt-cache pkgnames "$(grep -o '^linux-kbuild-[0-9]*\.[0-9]*' <<<"$kbuild")" |
 			grep -v dbgsym | sort -V | awk -v same="$link" '

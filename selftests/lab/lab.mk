@@ -6,4 +6,13 @@ test: ## every test, in QEMU guests and on this machine; T="BOOT host/TEST" for 
 lint: ## checkpatch, clang-tidy, sparse and shellcheck; FILES="..." for some
 	@selftests/lab/lint $(FILES)
 
-.PHONY: test lint
+test-all: ## make test, the module's tests on every other kernel, and the package test
+	@$(MAKE) --no-print-directory -k -j1 test test-kernels test-package
+
+test-kernels:
+	@selftests/lab/test --matrix
+
+demo: ## boot a guest whose TLB misses are real, and see who causes them
+	@selftests/lab/demo
+
+.PHONY: test lint test-all test-kernels demo

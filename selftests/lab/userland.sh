@@ -17,14 +17,14 @@ make_merged_usr()
 	done
 }
 
-# make_sysroot PACKAGE...
+# make_sysroot SUITE ARCH PACKAGE...
 make_sysroot()
 {
 	local packages link
 
 	make_merged_usr sysroot
-	apt_use "$userland_suite" "$debian_arch"
-	mapfile -t packages < <(with_dependencies "$@")
+	apt_use "$1" "$2"
+	mapfile -t packages < <(with_dependencies "${@:3}")
 	unpack sysroot "${packages[@]}"
 	rm -r apt
 	find sysroot/usr/lib* -lname '/*' | while read -r link; do
@@ -95,7 +95,7 @@ archive()
 
 make_userland()
 {
-	make_sysroot "${USERLAND_PACKAGES[@]}"
+	make_sysroot "$userland_suite" "$debian_arch" "${USERLAND_PACKAGES[@]}"
 	ln -sf libstdc++.so.6 "sysroot/usr/lib/$triplet/libstdc++.so"
 	make_wrappers
 	make_base
@@ -109,7 +109,7 @@ guest_userland()
 
 make_program()
 {
-	make_sysroot "$1"
+	make_sysroot "$userland_suite" "$debian_arch" "$1"
 	copy_binary "usr/bin/$2"
 	archive base >program.cpio
 	rm -r base sysroot
