@@ -13,14 +13,24 @@ static const struct command *find_command(const char *name)
 	die_usage("unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
 
+static const struct command *next_by_name(const char *after)
+{
+	const struct command *next = NULL;
+
+	for (const struct command *const *at = commands_start; at < commands_end; at++)
+		if (strcmp((*at)->name, after) > 0 && (!next || strcmp((*at)->name, next->name) < 0))
+			next = *at;
+	return next;
+}
+
 static int print_help(void)
 {
 	puts("Usage: tlbwalk [COMMAND] [OPTION]...\n"
 	     "Show which processes and cgroups pay for TLB misses and page walks.\n"
 	     "With no command: top on a terminal, otherwise ps.\n\n"
 	     "Commands:");
-	for (const struct command *const *at = commands_start; at < commands_end; at++)
-		printf("  %-10s %s\n", (*at)->name, (*at)->summary);
+	for (const struct command *at = next_by_name(""); at; at = next_by_name(at->name))
+		printf("  %-10s %s\n", at->name, at->summary);
 	puts("\nOptions:\n"
 	     "  -h, --help     show this help; after a command, show its own\n"
 	     "  -V, --version  show the version\n\n"

@@ -105,6 +105,8 @@ static size_t format_prefixed(char text[NUMBER_SIZE], double value, double step,
 size_t format_short(char text[NUMBER_SIZE], double value)
 {
 	/* A small rate is not shown as 0. */
+	if (value > 0 && value < 0.05)
+		return stpcpy(text, "<0.1") - text;
 	if (value < 9999.5)
 		return format_real(text, value, value < 9.95 && value != floor(value));
 	return format_prefixed(text, value, 1000, "kMGTPE");

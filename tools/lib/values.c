@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <mntent.h>
 
+#include "kmod/common/text.h"
+
 #define SPACE		" \t\r\n"
 #define DIGITS		"0123456789"
 #define CGROUP_ROOT	"/sys/fs/cgroup"
@@ -23,14 +25,7 @@ static const char *skip_space(const char *text)
 
 bool text_to_u64(const char *text, u64 *value)
 {
-	char *end;
-
-	text = skip_space(text);
-	if (!isdigit((unsigned char)*text))
-		return false;
-	errno = 0;
-	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	return !errno && !*skip_space(end);
+	return tlbwalk_text_number(tlbwalk_text(text), 10, value);
 }
 
 u64 parse_number(const char *option, const char *text, u64 min, u64 max)

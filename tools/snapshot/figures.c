@@ -65,12 +65,10 @@ static struct figure *add(struct builder *builder, struct naming naming, struct 
 	struct figures *figures = builder->figures;
 	char *at = figure.heading;
 
-	snprintf(figure.name, sizeof(figure.name), "%s%s", naming.stem, naming.suffix);
-	/* events= allows any name, and no name with a dot. */
-	if (is_taken(figures, figure.name))
-		snprintf(figure.name, sizeof(figure.name), "event.%s%s", naming.stem, naming.suffix);
-	if (is_taken(figures, figure.name))
-		return NULL;
+	/* events= allows any name but one with a dot. At most three figures can want the same. */
+	for (size_t i = 0; !i || is_taken(figures, figure.name); i++)
+		snprintf(figure.name, sizeof(figure.name), "%s%s%s%s", i > 1 ? "event." : "",
+			 i ? "event." : "", naming.stem, naming.suffix);
 	for (size_t i = 0; i < strlen(figure.name) - strlen(naming.suffix); i++)
 		*at++ = (char)toupper(figure.name[i]);
 	snprintf(at, figure.heading + sizeof(figure.heading) - at, "%s", naming.short_suffix);

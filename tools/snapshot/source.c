@@ -8,10 +8,11 @@
 
 /* Enough to learn the version and the size */
 #define PREFIX_SIZE	offsetof(struct tlbwalk_header, header_size)
+#define SIGNATURE_SIZE	offsetof(struct tlbwalk_header, checksum)
 /* Four million processes with 32 counts each take 1.2 GiB. */
 #define SIZE_LIMIT	(2ULL << 30)
 #define FIRST_CAPACITY	(32UL << 20)
-/* More zeros than end any snapshot that is whole */
+/* The smallest block that a file system writes */
 #define HOLE_SIZE	512
 
 struct bytes {
@@ -86,18 +87,16 @@ static bool read_up_to(FILE *file, struct bytes *bytes, size_t size)
 static bool ends_in_hole(FILE *file, const struct bytes *bytes)
 {
 	size_t zeros = 0;
-	int byte;
+	int byte = 0;
 
 	while (zeros < bytes->size && !bytes->data[bytes->size - 1 - zeros])
 		zeros++;
-	if (zeros < HOLE_SIZE && zeros < bytes->size)
-		return false;
-	for (u64 left = SIZE_LIMIT; left; left--) {
+	for (; zeros && zeros < SIZE_LIMIT; zeros++) {
 		byte = getc_unlocked(file);
 		if (byte)
 			break;
 	}
-	return byte == EOF;
+	return byte == EOF && zeros >= HOLE_SIZE;
 }
 
 /* Returns NULL with the source's error set, or with *@fault for damage. */
@@ -124,6 +123,8 @@ static struct snapshot *read_one(struct source *source, FILE *file, struct bytes
 		*fault = "it claims to be larger than 2 GiB";
 	} else if (whole && read_up_to(file, bytes, header.size)) {
 		return snapshot_parse(bytes->data, bytes->size, fault);
+	} else if (memmem(bytes->data + 1, bytes->size - 1, &header, SIGNATURE_SIZE)) {
+		*fault = "the next one begins within it";
 	} else {
 		fail_cut_off(source);
 	}

@@ -8,7 +8,7 @@
 #define BAR_WIDTH	10
 /* A number of at most six characters, or a PID, and room for a mark */
 #define NUMBER_WIDTH	7
-#define COMM_WIDTH	16
+#define WIDEST_NAME	24
 /* Figures give way until the names have this much */
 #define NAMES_WIDTH	28
 #define MAX_COLUMNS	32
@@ -19,6 +19,8 @@ struct layout {
 	const struct figure *bar;
 	/* What a full bar stands for */
 	double full;
+	/* Of each name but the last, with the gap after it */
+	int name_width;
 };
 
 static bool is_name(const struct field *field)
@@ -71,7 +73,7 @@ static void choose_columns(const struct top *top, struct layout *layout)
 {
 	const struct view *view = top->view;
 	const struct field *end = view->fields + view->nr_fields;
-	int room = COLS - BAR_WIDTH - 1 - (view->kind == ROW_CPU ? COMM_WIDTH : NAMES_WIDTH);
+	int room = COLS - BAR_WIDTH - 1 - (view->kind == ROW_CPU ? NAMES_WIDTH / 2 : NAMES_WIDTH);
 
 	for (const struct field *at = view->fields; at < end; at++)
 		if (is_sorted_by(top, at) && !is_name(at))
@@ -104,6 +106,20 @@ static void choose_bar(struct top *top, struct layout *layout, size_t end)
 	layout->full = ceil(most / 100) * 100;
 	for (size_t i = ARRAY_SIZE(scales); i-- && most <= scales[i];)
 		layout->full = scales[i];
+}
+
+static void choose_name_width(struct top *top, struct layout *layout, size_t end)
+{
+	const struct view *view = top->view;
+	size_t widest = strlen("isolated");
+
+	for (size_t line = current_tab(top)->scroll; line < end && view->kind == ROW_PROCESS; line++) {
+		const char *name = process_name(snapshot_process(view->snapshot, view->rows[line]));
+		size_t length = strlen(output_escape(name, ESCAPE_TERMINAL));
+
+		widest = length > widest ? length : widest;
+	}
+	layout->name_width = 1 + (widest < WIDEST_NAME ? (int)widest : WIDEST_NAME);
 }
 
 static void draw_bar(const struct layout *layout, double value)
@@ -151,7 +167,7 @@ static void draw_heading(const struct top *top, const struct layout *layout)
 		if (!is_name(field))
 			pad_to(start + width_of(field) - 1 - (int)strlen(heading_of(field)));
 		draw_plain(sorted, "%s", heading_of(field));
-		pad_to(start + (is_name(field) ? COMM_WIDTH : width_of(field)));
+		pad_to(start + (is_name(field) ? layout->name_width : width_of(field)));
 	}
 }
 
@@ -221,8 +237,8 @@ static void draw_row(struct top *top, const struct layout *layout, size_t line)
 		    snapshot_process(view->snapshot, row)->state == TLBWALK_PROCESS_EXITED)
 			draw_plain(0, "(exited) ");
 		draw_text(cell.type == CELL_TEXT ? cell.text : "-",
-			  i + 1 < layout->nr ? COMM_WIDTH - 1 : COLS);
-		pad_to(start + COMM_WIDTH);
+			  i + 1 < layout->nr ? layout->name_width - 1 : COLS);
+		pad_to(start + layout->name_width);
 	}
 	pad_to(COLS);
 	attrset(A_NORMAL);
@@ -246,6 +262,7 @@ void top_draw_table(struct top *top, int first_line, int nr_lines)
 
 	choose_columns(top, &layout);
 	choose_bar(top, &layout, end);
+	choose_name_width(top, &layout, end);
 	move(first_line, 0);
 	draw_heading(top, &layout);
 	for (size_t line = tab->scroll; line < end; line++) {

@@ -1,0 +1,74 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Recordings that are old, from the future, cut off, damaged, foreign or long.
+
+# shellcheck source=selftests/guest/lib/expect.sh
+. "$TLBWALK_SRC/selftests/guest/lib/expect.sh"
+
+script() {
+	echo "$1"
+	echo 'pmu cpu x x cycles data_walk_cycles; process 10 a /a; snapshot
+		run 10 0 11 1; snapshot; run 10 0 22 2; snapshot' | tr ';' '\n'
+}
+
+cycles() {
+	tlbwalk ps --csv -o cycles --from "$@" 2>/dev/null | sed '1d; s/,$//' | paste -sd ' '
+}
+
+# patched OFFSET BYTES: a copy of the good recording with these bytes, as printf spells them
+patched() {
+	cp good patched
+	printf %b "$2" | dd of=patched bs=1 seek="$1" conv=notrunc status=none
+}
+
+script '' | mkrecording >good
+size=$(($(wc -c <good) / 3))
+expect "every interval" "11 22" "$(cycles good)"
+expect "from a pipe" "11 22" "$(script '' | mkrecording | cycles -)"
+expect "--total is the last snapshot" "33" "$(cycles good --total)"
+script future | mkrecording >future
+expect "longer rows and unknown sections change nothing" \
+	"$(tlbwalk cgroups --json --from good)" "$(tlbwalk cgroups --json --from future)"
+
+for extra in 1 7 8 23 24 400 $((size - 1)); do
+	head -c $((2 * size + extra)) good >short
+	expect "cut $extra bytes into a snapshot" "11" "$(cycles short)"
+	expect_exit "with a warning" 0 "cut off after snapshot 2" tlbwalk ps --from short
+done
+for kept in 0 10 100; do
+	{ head -c $((2 * size + kept)) good; head -c 5000 /dev/zero; } >holed
+	expect_exit "zeros from byte $kept of a snapshot on" 0 "cut off after snapshot 2" \
+		tlbwalk ps --total --from holed
+done
+head -c $((size + 9)) good >short
+expect_exit "one snapshot gives totals" 0 "single snapshot" tlbwalk ps --from short
+head -c 100 good >short
+expect_exit "not one whole snapshot" 1 "cut off within its first" tlbwalk ps --from short
+
+patched $((2 * size + 500)) x
+expect_exit "a changed byte" 1 "snapshot 3 is damaged: its checksum" tlbwalk ps --from patched
+expect "what precedes it still shows" "11" "$(cycles patched)"
+patched $((size + 17)) '\177'
+expect_exit "a changed size is not taken for a crash" 1 "snapshot 2 is damaged" \
+	tlbwalk ps --from patched
+patched 23 '\177'
+expect_exit "an absurd size" 1 "larger than 2 GiB" tlbwalk ps --from patched
+patched 8 '\002'
+expect_exit "a newer format" 1 "format version 2" tlbwalk ps --from patched
+{ tail -c "$size" good; head -c "$size" good; } >backwards
+expect_exit "snapshots out of order" 1 "older than the snapshot before" tlbwalk ps --from backwards
+{ script '' | mkrecording | head -c $((2 * size)); script '' | sed '/run/d' | mkrecording |
+	tail -c "$size"; } >fell
+expect_exit "a count that fell gives no rate" 1 "a count is lower" tlbwalk ps --from fell
+: >empty
+expect_exit "an empty file" 1 "is empty" tlbwalk ps --from empty
+expect_exit "a foreign file" 1 "not a tlbwalk recording" tlbwalk ps --from "$0"
+expect_exit "a folder" 1 "Is a directory" tlbwalk ps --from .
+expect_exit "no file" 1 "No such file" tlbwalk ps --from missing
+
+# 150 MB pass through a tool that is ended if it ever holds 100.
+{ script 'crowd 2000 0' | head -n 3 | sort -r; yes snapshot | head -n 1200; } | mkrecording |
+	ASAN_OPTIONS=quarantine_size_mb=1:hard_rss_limit_mb=100 tlbwalk cpus --json --from - >lines
+expect "memory does not grow with length" 1199 "$(wc -l <lines)"
+
+finish
