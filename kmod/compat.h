@@ -24,9 +24,28 @@
 #endif
 
 /* The arguments that follow those we use */
+#ifdef HAVE_SWITCH_PREV_STATE
 #define SCHED_SWITCH_EXTRA_ARGS		, unsigned int prev_state
+#else
+#define SCHED_SWITCH_EXTRA_ARGS
+#endif
+
+#ifdef HAVE_EXIT_GROUP_DEAD
+#define SCHED_PROCESS_EXIT_EXTRA_ARGS	, bool group_dead
+#else
 #define SCHED_PROCESS_EXIT_EXTRA_ARGS
+#endif
+
+#ifdef HAVE_NEWTASK_U64_FLAGS
+#define TASK_NEWTASK_EXTRA_ARGS		, u64 clone_flags
+#else
 #define TASK_NEWTASK_EXTRA_ARGS		, unsigned long clone_flags
+#endif
+
+#ifndef HAVE_HK_TYPE
+#define HK_TYPE_DOMAIN			HK_FLAG_DOMAIN
+#define HK_TYPE_TICK			HK_FLAG_TICK
+#endif
 
 /* How the Arm driver numbers the cycle counter and the first general one */
 #ifdef HAVE_ARM_COUNTER_MASK
@@ -40,7 +59,11 @@
 /* Call under RCU. The name of a v2 cgroup never changes. */
 static inline const char *tw_cgroup_name(const struct cgroup *cgrp)
 {
+#ifdef HAVE_KERNFS_RCU_NAME
+	return rcu_dereference(cgrp->kn->name);
+#else
 	return cgrp->kn->name;
+#endif
 }
 
 static inline bool tw_cgroup_is_online(const struct cgroup *cgrp)

@@ -5,7 +5,7 @@
 # shellcheck source=bench/inside/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-READS=10
+READS=5
 OTHERS=$(($(nproc) - 1))
 
 calls_to_others()

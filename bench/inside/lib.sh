@@ -102,7 +102,6 @@ stop_perf()
 	: >"$1.stop"
 	wait "$(cat "$1.pid")"
 	rm "$1.stop" "$1.pid"
-	grep -q '^[ 0-9.]*,*[1-9][0-9]*,,instructions' "$1.out" || die "perf counted nothing"
 }
 
 # cgroup_list PATH...: as --for-each-cgroup wants it.

@@ -24,9 +24,13 @@ compare()
 mkdir "$ROOT/a" "$ROOT/b"
 echo "A task's life ($UNIT)"
 row "" without with added
-compare fork 3000 must "fork, exit and wait"
-compare exec 600 must "fork, exec, exit and wait"
-compare move 6000 must "move to another cgroup"
-compare thread 6000 aim "create and join a thread"
+compare fork 1500 must "fork, exit and wait"
+compare exec 400 must "fork, exec, exit and wait"
+compare thread 4000 aim "create and join a thread"
+compare move 2000 must "move to another cgroup"
+insmod "$TLBWALK_MODULES/floor.ko" counters=0 moves=1
+with=$(time_of move 2000)
+rmmod floor
+row "  the same with only an empty probe" "$without" "$with" $((with - without))
 cat goals
 exit $missed

@@ -26,11 +26,17 @@ measure_module()
 	rmmod tlbwalk
 }
 
+stop_counting()
+{
+	stop_perf "$1"
+	grep -q '^[1-9][0-9]*,,instructions' "$1.out" || die "perf counted nothing"
+}
+
 measure_each_cgroup()
 {
 	start_perf peer -a --for-each-cgroup "$(cgroup_list "$PODS"*/app)" "$@"
 	measure "perf stat --for-each-cgroup $*"
-	stop_perf peer
+	stop_counting peer
 }
 
 measure_each_process()
@@ -41,7 +47,7 @@ measure_each_process()
 	done
 	measure "perf stat -p, one for each process"
 	for pid in $pids; do
-		stop_perf "peer$pid"
+		stop_counting "peer$pid"
 	done
 }
 

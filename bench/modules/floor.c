@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The least that a monitor built on the PMU driver can cost: a sched_switch probe that reads
- * its counters and does nothing with them. With counters=0, the cost of the tracepoint itself.
+ * its counters and does nothing with them. With counters=0, the cost of the tracepoint itself;
+ * with moves=1 as well, that of the tracepoint of a move between cgroups.
  */
 #include <linux/module.h>
 #include <linux/perf_event.h>
@@ -11,6 +12,8 @@
 
 static unsigned int counters = MAX_COUNTERS;
 module_param(counters, uint, 0);
+static bool moves;
+module_param(moves, bool, 0);
 
 struct floor_cpu {
 	struct perf_event *event[MAX_COUNTERS];
@@ -18,11 +21,16 @@ struct floor_cpu {
 };
 
 static DEFINE_PER_CPU(struct floor_cpu, floor_cpus);
-static struct tracepoint *sched_switch;
+static struct tracepoint *hooked;
 static void *probe;
 
-static void do_nothing(void *data, bool preempt, struct task_struct *prev,
-		       struct task_struct *next, unsigned int prev_state)
+static void ignore_switch(void *data, bool preempt, struct task_struct *prev,
+			  struct task_struct *next, unsigned int prev_state)
+{
+}
+
+static void ignore_move(void *data, struct cgroup *cgrp, const char *path,
+			struct task_struct *task, bool threadgroup)
 {
 }
 
@@ -42,10 +50,10 @@ static void read_counters(void *data, bool preempt, struct task_struct *prev,
 	}
 }
 
-static void find_switch(struct tracepoint *tracepoint, void *unused)
+static void find_tracepoint(struct tracepoint *tracepoint, void *unused)
 {
-	if (!strcmp(tracepoint->name, "sched_switch"))
-		sched_switch = tracepoint;
+	if (!strcmp(tracepoint->name, moves ? "cgroup_attach_task" : "sched_switch"))
+		hooked = tracepoint;
 }
 
 static void release_counters(void)
@@ -82,13 +90,15 @@ static int __init floor_init(void)
 	unsigned int cpu;
 	int err = 0;
 
-	for_each_kernel_tracepoint(find_switch, NULL);
-	if (!sched_switch || counters > MAX_COUNTERS)
+	for_each_kernel_tracepoint(find_tracepoint, NULL);
+	if (!hooked || counters > MAX_COUNTERS)
 		return -EINVAL;
-	probe = counters ? read_counters : do_nothing;
+	probe = counters ? read_counters : ignore_switch;
+	if (moves)
+		probe = ignore_move;
 	for_each_online_cpu(cpu)
 		err = err ?: create_counters(cpu);
-	err = err ?: tracepoint_probe_register(sched_switch, probe, NULL);
+	err = err ?: tracepoint_probe_register(hooked, probe, NULL);
 	if (err)
 		release_counters();
 	return err;
@@ -96,7 +106,7 @@ static int __init floor_init(void)
 
 static void __exit floor_exit(void)
 {
-	tracepoint_probe_unregister(sched_switch, probe, NULL);
+	tracepoint_probe_unregister(hooked, probe, NULL);
 	tracepoint_synchronize_unregister();
 	release_counters();
 }

@@ -11,6 +11,8 @@
 
 #include "bench.h"
 
+#define BURST 64
+
 static int procs[2];
 
 static void spawn(const char *program)
@@ -43,9 +45,24 @@ static void operate(const char *name, int round)
 		errx(1, "cannot create a thread");
 }
 
+/* Real-time bursts make the order of the tasks repeat; between them, workers catch up. */
+static double mean_ns(const char *name, int rounds)
+{
+	double start = clock_ns(CLOCK_MONOTONIC);
+
+	for (int i = 0; i < rounds; i++) {
+		if (i % BURST == 0) {
+			sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 });
+			sched_yield();
+			become_realtime();
+		}
+		operate(name, i);
+	}
+	return (clock_ns(CLOCK_MONOTONIC) - start) / rounds;
+}
+
 int main(int argc, char **argv)
 {
-	double start;
 	int rounds;
 
 	/* As the program that "exec" runs */
@@ -58,11 +75,7 @@ int main(int argc, char **argv)
 	for (int i = 0; i < 2 && 3 + i < argc; i++)
 		procs[i] = open_procs(argv[3 + i]);
 
-	for (int i = 0; i < rounds / 4; i++)
-		operate(argv[2], i);
-	start = clock_ns(CLOCK_MONOTONIC);
-	for (int i = 0; i < rounds; i++)
-		operate(argv[2], i);
-	printf("%.0f\n", (clock_ns(CLOCK_MONOTONIC) - start) / rounds);
+	mean_ns(argv[2], rounds / 4);
+	printf("%.0f\n", mean_ns(argv[2], rounds));
 	return 0;
 }

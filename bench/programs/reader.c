@@ -11,8 +11,8 @@
 
 #define MAX_READS 100
 #define NAP_US 100
-/* Longer than any snapshot may be shared */
-#define PAUSE_US 150000
+/* Long enough for the counts of a busy CPU to go stale */
+#define PAUSE_US 30000
 
 static _Atomic double longest_delay;
 
