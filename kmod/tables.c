@@ -1,83 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A snapshot as tables of text. Each field is followed by a space, up to the
- * last. Rows are written without printf, which would cost several times more.
- */
+/* What the text files say. */
 #include "tables.h"
 
-#include <linux/math64.h>
+#include "fields.h"
 
-#define FIELD_SIZE	TLBWALK_NAME_SIZE
 #define ID_WIDTH	9
 #define STATE_WIDTH	6
 #define PERCENT_WIDTH	8
-
-static void put_right(struct seq_file *m, const char *field, size_t length, unsigned int width)
-{
-	size_t pad = width > length ? width - length : 0, room;
-	char *out;
-
-	room = seq_get_buf(m, &out);
-	if (room <= pad + length + 1) {
-		seq_commit(m, -1);
-		return;
-	}
-	memset(out, ' ', pad);
-	memcpy(out + pad, field, length);
-	out[pad + length] = ' ';
-	seq_commit(m, pad + length + 1);
-}
-
-static void put_word(struct seq_file *m, const char *word, unsigned int width)
-{
-	put_right(m, word, strlen(word), width);
-}
-
-/* Writes backwards from @end, and returns the start. */
-static char *digits(char *end, u64 value)
-{
-	do
-		*--end = '0' + value % 10;
-	while (value /= 10);
-	return end;
-}
-
-static void put_number(struct seq_file *m, bool present, u64 value, unsigned int width)
-{
-	char field[FIELD_SIZE], *end = field + sizeof(field), *start = end - 1;
-
-	if (present)
-		start = digits(end, value);
-	else
-		*start = '-';
-	put_right(m, start, end - start, width);
-}
-
-/* The first field is flush left, so that a line starts with it. */
-static void put_first(struct seq_file *m, bool present, u64 value, unsigned int width)
-{
-	size_t start = m->count;
-
-	put_number(m, present, value, 0);
-	if (m->count - start <= width)
-		put_right(m, "", 0, width - (m->count - start));
-}
-
-static void put_percent(struct seq_file *m, u64 part, u64 whole, unsigned int width)
-{
-	char field[FIELD_SIZE], *end = field + sizeof(field), *start;
-	u64 hundredths;
-
-	while (part > U64_MAX / 20000) {
-		part >>= 1;
-		whole >>= 1;
-	}
-	hundredths = div64_u64(part * 10000 + whole / 2, whole ?: 1);
-	start = digits(end, hundredths % 100 + 100);
-	*start = '.';
-	start = digits(start, hundredths / 100);
-	put_right(m, start, end - start, width);
-}
 
 static enum tlbwalk_quality put_walk_share(struct seq_file *m, const struct tw_text *text,
 					   const u64 *counts, unsigned int width)
@@ -88,9 +17,9 @@ static enum tlbwalk_quality put_walk_share(struct seq_file *m, const struct tw_t
 	quality = tlbwalk_ratio(&text->columns, text->walk_cycles, text->cycles, counts,
 				&walk_cycles, &cycles);
 	if (quality == TLBWALK_ABSENT)
-		put_word(m, "-", width);
+		tw_put_word(m, "-", width);
 	else
-		put_percent(m, walk_cycles, cycles, width);
+		tw_put_percent(m, walk_cycles, cycles, width);
 	return quality;
 }
 
@@ -104,7 +33,7 @@ static void put_counts(struct seq_file *m, const struct tw_text *text,
 		bool present = tlbwalk_count(columns, columns->column[i].sum, counts, &value) !=
 			       TLBWALK_ABSENT;
 
-		put_number(m, present, value, text->width[i]);
+		tw_put_number(m, present, value, text->width[i]);
 	}
 }
 
@@ -113,72 +42,7 @@ static void put_count_names(struct seq_file *m, const struct tw_text *text)
 	unsigned int i;
 
 	for (i = 0; i < text->columns.nr; i++)
-		put_word(m, text->columns.column[i].name, text->width[i]);
-}
-
-/* Turns the space after the last field into a newline. */
-static void end_line(struct seq_file *m)
-{
-	if (!seq_has_overflowed(m))
-		m->buf[m->count - 1] = '\n';
-}
-
-/* Writes @name, escaped, backwards from @end. Returns its start, or NULL at @limit. */
-static char *escape(const char *limit, char *end, const char *name, size_t length)
-{
-	while (length--) {
-		u8 c = name[length];
-
-		if (end - limit < 5)
-			return NULL;
-		if (c > ' ' && c < 0x7f && c != '\\') {
-			*--end = c;
-			continue;
-		}
-		*--end = '0' + (c & 7);
-		*--end = '0' + (c >> 3 & 7);
-		*--end = '0' + (c >> 6);
-		*--end = '\\';
-	}
-	return end;
-}
-
-/* Ends the line with what was written backwards, from the end of the buffer to @start. */
-static void commit_backwards(struct seq_file *m, const char *start)
-{
-	size_t length;
-
-	if (!start) {
-		seq_commit(m, -1);
-		return;
-	}
-	length = m->buf + m->size - start;
-	memmove(m->buf + m->count, start, length);
-	seq_commit(m, length);
-	seq_putc(m, '\n');
-}
-
-static void put_last_name(struct seq_file *m, const char *name)
-{
-	/* An empty name shows its NUL, so that it is still a field. */
-	commit_backwards(m, escape(m->buf + m->count, m->buf + m->size, name, strlen(name) ?: 1));
-}
-
-static void put_last_path(struct seq_file *m, const struct tw_snapshot *snapshot,
-			  const struct tlbwalk_cgroup *cgroup)
-{
-	const void *root = tw_snapshot_row(snapshot, TLBWALK_SECTION_CGROUPS, 0);
-	char *start = m->buf + m->size;
-
-	do {
-		const char *name = tw_snapshot_row(snapshot, TLBWALK_SECTION_STRINGS, cgroup->name);
-
-		start = escape(m->buf + m->count, start, name, strlen(name));
-		if (start && cgroup->id)
-			start = escape(m->buf + m->count, start, "/", 1);
-		cgroup = tw_snapshot_row(snapshot, TLBWALK_SECTION_CGROUPS, cgroup->parent);
-	} while (start && cgroup != root);
-	commit_backwards(m, start);
+		tw_put_word(m, text->columns.column[i].name, text->width[i]);
 }
 
 static bool has_cgroups(const struct tw_text *text)
@@ -197,14 +61,14 @@ static void processes_row(struct seq_file *m, const struct tw_text *text, const 
 {
 	const struct tlbwalk_process *process = row;
 	const u64 *counts = (const u64 *)(process + 1);
+	const char *state = process->state == TLBWALK_PROCESS_LIVE ? "live" : "exited";
 
-	put_first(m, process->pid, process->pid, 7);
-	put_word(m, !process->pid ? "-" : process->state == TLBWALK_PROCESS_LIVE ? "live" : "exited",
-		 STATE_WIDTH);
-	put_number(m, process->cgroup_id && has_cgroups(text), process->cgroup_id, ID_WIDTH);
+	tw_put_first(m, process->pid, process->pid, 7);
+	tw_put_word(m, process->pid ? state : "-", STATE_WIDTH);
+	tw_put_number(m, process->cgroup_id && has_cgroups(text), process->cgroup_id, ID_WIDTH);
 	put_counts(m, text, &text->columns, counts);
 	put_walk_share(m, text, counts, PERCENT_WIDTH);
-	put_last_name(m, process->comm);
+	tw_put_last_name(m, process->comm);
 }
 
 static void cgroups_head(struct seq_file *m, const struct tw_text *text)
@@ -221,10 +85,10 @@ static void cgroups_row(struct seq_file *m, const struct tw_text *text, const vo
 
 	if (!has_cgroups(text))
 		return;
-	put_first(m, cgroup->id, cgroup->id, ID_WIDTH);
+	tw_put_first(m, cgroup->id, cgroup->id, ID_WIDTH);
 	put_counts(m, text, &text->columns, counts);
 	put_walk_share(m, text, counts, PERCENT_WIDTH);
-	put_last_path(m, text->snapshot, cgroup);
+	tw_put_last_path(m, text->snapshot, cgroup);
 }
 
 static const char *pmu_name(const struct tw_text *text, unsigned int row)
@@ -248,13 +112,13 @@ static void cpus_row(struct seq_file *m, const struct tw_text *text, const void 
 	struct tlbwalk_columns columns = text->columns;
 
 	tlbwalk_columns_keep_pmu(&columns, cpu->pmu);
-	put_first(m, true, cpu->cpu, 4);
-	put_word(m, !(cpu->flags & TLBWALK_CPU_ONLINE) ? "offline" :
-		 cpu->flags & TLBWALK_CPU_ISOLATED ? "isolated" : "online", 8);
-	put_number(m, true, cpu->age_ns / NSEC_PER_MSEC, 8);
+	tw_put_first(m, true, cpu->cpu, 4);
+	tw_put_word(m, !(cpu->flags & TLBWALK_CPU_ONLINE) ? "offline" :
+		    cpu->flags & TLBWALK_CPU_ISOLATED ? "isolated" : "online", 8);
+	tw_put_number(m, true, cpu->age_ns / NSEC_PER_MSEC, 8);
 	put_counts(m, text, &columns, counts);
 	put_walk_share(m, text, counts, PERCENT_WIDTH);
-	put_last_name(m, pmu_name(text, cpu->pmu));
+	tw_put_last_name(m, pmu_name(text, cpu->pmu));
 }
 
 static void events_head(struct seq_file *m, const struct tw_text *text)
@@ -266,18 +130,18 @@ static void events_row(struct seq_file *m, const struct tw_text *text, const voi
 {
 	const struct tlbwalk_event *event = row;
 	u64 time = event->counted_ns + event->missed_ns;
-	char code[FIELD_SIZE], cpus[FIELD_SIZE];
+	char code[40], cpus[24];
 
 	snprintf(code, sizeof(code), "%u:0x%llx%s", event->type, event->config,
 		 event->flags & TLBWALK_EVENT_USER_ONLY ? ":u" :
 		 event->flags & TLBWALK_EVENT_KERNEL_ONLY ? ":k" : "");
 	seq_printf(m, "%-24s %-20s %-11s ", event->name, code, tlbwalk_event_state_name(event->state));
 	/* Only full coverage reads 100.00. */
-	put_percent(m, min(event->counted_ns, event->missed_ns ? time - time / 10000 : time), time,
-		    PERCENT_WIDTH);
+	tw_put_percent(m, event->missed_ns ? min(event->counted_ns, time - time / 10000) : time,
+		       time, PERCENT_WIDTH);
 	snprintf(cpus, sizeof(cpus), "%u/%u", event->nr_counting, event->nr_cpus);
-	put_word(m, cpus, 9);
-	put_last_name(m, pmu_name(text, event->pmu));
+	tw_put_word(m, cpus, 9);
+	tw_put_last_name(m, pmu_name(text, event->pmu));
 }
 
 static const u64 *host_counts(const struct tw_snapshot *snapshot)
@@ -293,7 +157,7 @@ static void put_pmu_fact(struct seq_file *m, const struct tw_text *text, const c
 	seq_printf(m, "%-18s ", key);
 	for (i = 0; i < text->columns.nr_pmus; i++)
 		seq_printf(m, "%s,", value(tw_snapshot_row(text->snapshot, TLBWALK_SECTION_PMUS, i)));
-	end_line(m);
+	tw_end_line(m);
 }
 
 static const char *cpu_of(const struct tlbwalk_pmu *pmu)
@@ -333,7 +197,7 @@ static void summary(struct seq_file *m, const struct tw_text *text)
 		   (header->time_ns - header->load_time_ns) / NSEC_PER_SEC);
 	seq_printf(m, "%-18s ", "walk_pct");
 	share = put_walk_share(m, text, host_counts(text->snapshot), 0);
-	end_line(m);
+	tw_end_line(m);
 	seq_printf(m, "%-18s %s\n", "counts",
 		   columns->partial || share == TLBWALK_PARTIAL ||
 		   hweight32(columns->counted) < columns->nr_events ? "partial" : "complete");
@@ -369,11 +233,10 @@ void tw_text_init(struct tw_text *text, struct tw_snapshot *snapshot)
 
 	/* No row has more than the host. */
 	for (i = 0; i < columns->nr; i++) {
-		char field[FIELD_SIZE], *end = field + sizeof(field);
 		u64 total;
 
 		tlbwalk_count(columns, columns->column[i].sum, host_counts(snapshot), &total);
 		text->width[i] = max_t(size_t, strlen(columns->column[i].name),
-				       end - digits(end, total));
+				       tw_number_width(total));
 	}
 }
