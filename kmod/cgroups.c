@@ -96,7 +96,7 @@ static struct tw_cgroup *create_child(struct cgroup *cgrp)
 
 	cgroup = parent ? create(parent, strlen(tw_cgroup_name(cgrp))) : NULL;
 	if (!cgroup) {
-		nr_refused++;
+		WRITE_ONCE(nr_refused, nr_refused + 1);
 		return tw_untracked_cgroup;
 	}
 	/* Without a reference, the next harvest takes it for removed, as it is. */
@@ -312,7 +312,7 @@ void tw_cgroups_report(struct tlbwalk_header *header)
 	/* The untracked node is not one of max_cgroups. */
 	header->nr_cgroups = tw_pool_used(&pool) - 1;
 	header->max_cgroups = tw_params.max_cgroups;
-	header->cgroups_refused = data_race(nr_refused);
+	header->cgroups_refused = READ_ONCE(nr_refused);
 	header->memory_bytes += tw_pool_bytes(&pool) + (sizeof(*buckets) << hash_bits);
 	if (!tw_cgroups_available())
 		header->flags |= TLBWALK_NO_CGROUPS;

@@ -108,7 +108,7 @@ void tw_charge_follow(const struct task_struct *task)
 	if (nr == smp_processor_id()) {
 		if (task == current)
 			tw_charge_flush(NULL);
-	} else if (data_race(READ_ONCE(task->on_rq))) {
+	} else if (READ_ONCE(task->on_rq)) {
 		/* Whoever is told that the call is pending can leave the flush to that one. */
 		if (!test_and_set_bit(0, &cpu->follow_pending) &&
 		    smp_call_function_single_async(nr, &cpu->follow_call))

@@ -20,6 +20,7 @@ struct cpu_counters {
 	/* Masks of events */
 	unsigned long dead;		/* detached by perf when the CPU went offline */
 	unsigned long refused;
+	unsigned long stuck;		/* here, though not on other CPUs */
 	unsigned long was_counting;	/* at @accounted_ns */
 	u64 accounted_ns;
 	unsigned int times_online;
@@ -63,7 +64,7 @@ static void account(struct cpu_counters *cpu)
 
 	for (i = 0; i < pmu->nr_events; i++) {
 		struct perf_event *event = live_event(cpu, i);
-		bool counting = event && tw_event_has_counter(event);
+		bool counting = event && tw_event_has_counter(event) && !(cpu->stuck & BIT(i));
 
 		if (counting && (cpu->was_counting & BIT(i)))
 			counted_ns[pmu->first_count + i] += elapsed;
@@ -274,6 +275,24 @@ void tw_counters_stop(void)
 	tw_counters_repair();
 }
 
+/* The mask of events that had a counter on this CPU when it was last looked at */
+unsigned long tw_counters_active(unsigned int nr)
+{
+	unsigned long events;
+
+	mutex_lock(&counters_mutex);
+	events = per_cpu(cpu_counters, nr).was_counting;
+	mutex_unlock(&counters_mutex);
+	return events;
+}
+
+void tw_counters_set_stuck(unsigned int nr, unsigned long events)
+{
+	mutex_lock(&counters_mutex);
+	per_cpu(cpu_counters, nr).stuck = events;
+	mutex_unlock(&counters_mutex);
+}
+
 static void describe_event(struct tlbwalk_event *event, const struct tw_pmu *pmu, unsigned int i)
 {
 	const struct tlbwalk_spec *spec = &pmu->spec[i];
@@ -291,7 +310,7 @@ static void describe_event(struct tlbwalk_event *event, const struct tw_pmu *pmu
 		event->state = TLBWALK_EVENT_STARVED;
 }
 
-/* Fills in all but which events are stuck, as that takes their totals. */
+/* Fills in all but which events are stuck on every CPU, as that takes their totals. */
 void tw_counters_describe(struct tlbwalk_pmu *pmus, struct tlbwalk_event *events)
 {
 	const struct tw_pmu *pmu;
@@ -318,6 +337,8 @@ void tw_counters_describe(struct tlbwalk_pmu *pmus, struct tlbwalk_event *events
 			event->nr_counting += !!(cpu->was_counting & BIT(i));
 			if (!cpu->pmu || (cpu->refused & BIT(i)))
 				event->state = TLBWALK_EVENT_UNSUPPORTED;
+			else if ((cpu->stuck & BIT(i)) && event->state == TLBWALK_EVENT_OK)
+				event->state = TLBWALK_EVENT_STUCK;
 		}
 	}
 
@@ -344,12 +365,19 @@ bool tw_counters_describe_cpu(unsigned int nr, struct tlbwalk_cpu *row)
 
 int tw_counters_init(void)
 {
-	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "tlbwalk:online", cpu_came, cpu_goes);
+	unsigned int nr;
+	int state;
 
-	if (state < 0)
-		return state;
+	/* The calls would wait for a thread on each CPU, which a real-time task may hog. */
+	cpus_read_lock();
+	state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "tlbwalk:online",
+						     cpu_came, cpu_goes);
+	for_each_online_cpu(nr)
+		cpu_came(nr);
+	cpus_read_unlock();
+
 	hotplug_state = state;
-	return 0;
+	return min(state, 0);
 }
 
 /* Counting must be stopped. */

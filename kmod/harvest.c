@@ -6,6 +6,7 @@
 #include "charge.h"
 #include "counters.h"
 #include "processes.h"
+#include "stuck.h"
 
 DEFINE_MUTEX(tw_harvest_mutex);
 DEFINE_PER_CPU(struct tw_cpu_totals, tw_cpu_totals);
@@ -102,26 +103,6 @@ static void describe_cpu(unsigned int nr, unsigned long flushed_at)
 		row->flags |= TLBWALK_CPU_STALE;
 }
 
-/* The load ran a loop that moves these events, so one that is still 0 is dead. */
-static void mark_stuck(void)
-{
-	const struct tw_pmu *pmu;
-	unsigned int i;
-
-	tw_for_each_pmu(pmu) {
-		for (i = 0; i < pmu->nr_events; i++) {
-			struct tlbwalk_event *event = &tw_host.events[pmu->first_count + i];
-
-			if (tw_host.counts[pmu->first_count + i] ||
-			    !tlbwalk_spec_must_move(&pmu->spec[i]))
-				continue;
-			event->counted_ns = 0;
-			if (event->state == TLBWALK_EVENT_OK)
-				event->state = TLBWALK_EVENT_STUCK;
-		}
-	}
-}
-
 static void harvest_for_reader(void)
 {
 	unsigned long flushed_at = jiffies;
@@ -136,7 +117,7 @@ static void harvest_for_reader(void)
 		describe_cpu(cpu, flushed_at);
 
 	harvest();
-	mark_stuck();
+	tw_stuck_update();
 }
 
 /* Returns 0 with tw_harvest_mutex held, and totals that are no older than the call. */

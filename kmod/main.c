@@ -14,6 +14,7 @@
 #include "probes.h"
 #include "processes.h"
 #include "snapshot.h"
+#include "stuck.h"
 #include "upkeep.h"
 
 #define MAX_CAP	(4U << 20)
@@ -78,20 +79,16 @@ static int start_tracking(void)
 static bool is_usable(const struct tlbwalk_event *event)
 {
 	return event->state == TLBWALK_EVENT_STARVED ||
-	       (event->nr_counting && (event->state != TLBWALK_EVENT_STUCK || tw_params.events));
+	       (event->nr_counting && (event->counted_ns || tw_params.events));
 }
 
 /* Fails with ENODEV, which it logs, if nothing counts. */
 static int check_counters(void)
 {
-	const struct tw_pmu *pmu;
+	int err = tw_stuck_check() ?: tw_harvest_begin_read();
 	bool usable = false;
 	unsigned int i;
-	int err = 0;
 
-	tw_for_each_pmu(pmu)
-		err = err ?: tw_pmu_exercise(pmu->first_cpu);
-	err = err ?: tw_harvest_begin_read();
 	if (err)
 		return err;
 	for (i = 0; i < tw_nr_counts; i++)

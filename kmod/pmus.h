@@ -30,10 +30,10 @@ struct perf_event *tw_pmu_open(struct tw_pmu *pmu, unsigned int event, unsigned 
 /* A pinned event that finds no counter is put in the error state, and stays there. */
 static inline bool tw_event_has_counter(const struct perf_event *event)
 {
+	/* perf may be rescheduling it; both of its states then count as having one. */
 	return data_race(READ_ONCE(event->state)) >= PERF_EVENT_STATE_INACTIVE;
 }
 
 void tw_pmu_fit(struct tw_pmu *pmu, bool leave_one_free);
-int tw_pmu_exercise(unsigned int cpu);
 
 #endif

@@ -78,7 +78,7 @@ struct probe {
 #define PROBE(tp, fn) {								\
 	.name = #tp,								\
 	.function = _Generic(&check_trace_callback_type_##tp,			\
-			     void (*)(typeof(&(fn))): (fn)),			\
+			     void (*)(typeof(&(fn))) : (fn)),			\
 }
 
 static struct probe switch_probe = PROBE(sched_switch, tw_charge_switch);

@@ -110,7 +110,7 @@ static bool track_locked(struct task_struct *task, const char *new_comm)
 	else if (old->cgroup != cgroup)
 		thread = move(old, cgroup);
 	if (!thread) {
-		nr_refused++;
+		WRITE_ONCE(nr_refused, nr_refused + 1);
 		thread = old;
 	}
 	if (thread && tw_params.processes && thread_group_leader(task))
@@ -256,7 +256,7 @@ void tw_threads_report(struct tlbwalk_header *header)
 {
 	header->nr_threads = tw_pool_used(&pool);
 	header->max_threads = tw_params.max_threads;
-	header->threads_refused = data_race(nr_refused);
+	header->threads_refused = READ_ONCE(nr_refused);
 	header->memory_bytes += tw_pool_bytes(&pool) +
 				(sizeof(*tw_threads.buckets) << tw_threads.bits);
 }

@@ -182,7 +182,7 @@ struct tlbwalk_pmu {
  * enum tlbwalk_event_state - whether an event counts now
  * @TLBWALK_EVENT_OK: on every online CPU of its PMU
  * @TLBWALK_EVENT_STARVED: on some CPU, others hold the counters
- * @TLBWALK_EVENT_STUCK: it has a counter that has never moved, though it should
+ * @TLBWALK_EVENT_STUCK: on some CPU, its counter has never moved, though it should
  * @TLBWALK_EVENT_UNSUPPORTED: on some CPU, the kernel refuses it
  * @TLBWALK_EVENT_OFF: counting is disabled, or the PMU has too few counters
  */
@@ -214,7 +214,7 @@ enum tlbwalk_event_flags {
  * @state: enum tlbwalk_event_state
  * @nr_cpus: online CPUs of that PMU
  * @nr_counting: those on which it counts now
- * @counted_ns: time in which it counted, summed over CPUs; 0 while stuck
+ * @counted_ns: time in which it counted, summed over CPUs; 0 while stuck on all
  * @missed_ns: time in which it may not have, summed over online CPUs
  *
  * Its coverage is @counted_ns over the sum of both times.

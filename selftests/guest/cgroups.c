@@ -11,7 +11,7 @@ static void check_tree(struct __test_metadata *_metadata, const char *params)
 {
 	__u64 top = cgroup_id(""), a = cgroup_make("a"), ab = cgroup_make("a/b"), abc, empty;
 	struct worker in_a = worker_start("a"), in_ab = worker_start("a/b"), in_abc, beside;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 
 	load(params);
 	abc = cgroup_make("a/b/c");
@@ -53,7 +53,7 @@ TEST_F(module, a_move_leaves_the_past_behind)
 {
 	__u64 from = cgroup_make("from"), to = cgroup_make("to");
 	struct worker thread = worker_channel(), leader = worker_start("from");
-	snap_t after;
+	const struct tlbwalk_header *after;
 
 	thread = worker_add_thread(leader, thread);
 	load(FAULTS);
@@ -92,7 +92,7 @@ TEST_F(module, threads_of_one_process_in_two_cgroups)
 {
 	__u64 home = cgroup_make("home"), away = cgroup_make("home/away");
 	struct worker thread = worker_channel(), leader = worker_start("home");
-	snap_t after;
+	const struct tlbwalk_header *after;
 
 	write_text(cgroup_file("home/away", "cgroup.type"), "threaded");
 	thread = worker_add_thread(leader, thread);
@@ -141,7 +141,7 @@ TEST_F(module, removed_children_stay_in_the_parent)
 	struct worker worker = worker_start("a/b");
 	unsigned int nr_cgroups;
 	siginfo_t info;
-	snap_t now;
+	const struct tlbwalk_header *now;
 
 	load(FAULTS);
 	nr_cgroups = snap()->nr_cgroups;

@@ -49,7 +49,7 @@ static int load_small(void)
 
 static bool counts_again(struct worker worker)
 {
-	snap_t before = snap();
+	const struct tlbwalk_header *before = snap();
 
 	worker_do(worker, cause_faults, 500);
 	return GAIN(host_count, before, snap(), "faults") >= 500;
@@ -134,7 +134,7 @@ static long fork_some(long nr)
 TEST_F(module, with_no_memory_for_records)
 {
 	struct worker parent = worker_start(NULL), late;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 	__u64 id;
 
 	aim_at_modules();

@@ -150,7 +150,7 @@ TEST_F(module, the_header_describes_the_host)
 {
 	double start = seconds();
 	struct utsname host;
-	snap_t first, second;
+	const struct tlbwalk_header *first, *second;
 
 	load(FAULTS);
 	first = snap();
@@ -181,11 +181,11 @@ TEST_F(module, reading_in_pieces_and_again)
 			cause_faults(1);
 		}
 		ASSERT_EQ(0, got);
-		ASSERT_EQ(size, ((snap_t)buffers[i])->size);
+		ASSERT_EQ(size, ((const struct tlbwalk_header *)buffers[i])->size);
 		ASSERT_EQ(0, lseek(fd, 0, SEEK_SET));
 	}
-	snap_check(NULL, (snap_t)buffers[0]);
-	snap_check((snap_t)buffers[0], (snap_t)buffers[1]);
+	snap_check(NULL, (const struct tlbwalk_header *)buffers[0]);
+	snap_check((void *)buffers[0], (void *)buffers[1]);
 	close(fd);
 }
 
@@ -205,7 +205,7 @@ TEST_F(module, no_kernel_bytes_leak)
 	const struct tlbwalk_event *event;
 	const struct tlbwalk_pmu *pmu;
 	const char *names;
-	snap_t s;
+	const struct tlbwalk_header *s;
 
 	load(FAULTS);
 	/* The buffer of this snapshot serves the next, and so do the bytes of the name. */

@@ -30,7 +30,7 @@ static void load_reading(bool direct)
 static void check_rivals(struct __test_metadata *_metadata, bool direct)
 {
 	struct worker one, two;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 	__u64 seen;
 	int perf;
 
@@ -80,7 +80,7 @@ static int pin_counter(void)
 TEST_F(module, moved_to_other_counters)
 {
 	struct worker worker;
-	snap_t before;
+	const struct tlbwalk_header *before;
 	int rivals[2];
 
 	pin(0, 0);
@@ -106,7 +106,7 @@ static void check_wrap(struct __test_metadata *_metadata, bool direct)
 	const __u64 nr = (1ULL << 32) + 100000000;
 	__u64 id = cgroup_make("loop");
 	struct worker worker;
-	snap_t after;
+	const struct tlbwalk_header *after;
 
 	pin(0, 0);
 	worker = worker_start("loop");

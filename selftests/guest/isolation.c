@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading leaves idle and isolated CPUs alone. CPUs 1 and 2 must be isolated. */
+#include <sched.h>
+
 #include "lib/fixture.h"
 
 #define IDLE_CPU	1
@@ -68,6 +70,23 @@ TEST_F(module, unless_it_is_to_be_flushed)
 	EXPECT_LE(READS, calls_for_reads(ISOLATED_CPU));
 	EXPECT_EQ(0, isolated_row()->age_ns);
 	EXPECT_EQ(TLBWALK_CPU_ONLINE | TLBWALK_CPU_ISOLATED, isolated_row()->flags);
+}
+
+/* As on hosts that poll for packets. The load must not wait for a thread of its own there. */
+TEST_F(module, loading_beside_a_real_time_hog)
+{
+	struct sched_param fifo = { .sched_priority = 1 };
+	struct worker hog = worker_start(NULL);
+
+	pin(0, 0);
+	pin(hog.pid, ISOLATED_CPU);
+	worker_order(hog, run_instructions, 1L << 60);
+	write_text("/proc/sys/kernel/sched_rt_runtime_us", "-1");
+	ASSERT_EQ(0, sched_setscheduler(hog.pid, SCHED_FIFO, &fifo));
+	load(FAULTS " flush_isolated=1");
+	EXPECT_EQ(TLBWALK_PROCESS_LIVE, snap_process(snap(), hog.pid)->state);
+	worker_stop(hog);
+	write_text("/proc/sys/kernel/sched_rt_runtime_us", "950000");
 }
 
 TEST_HARNESS_MAIN

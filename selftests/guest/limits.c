@@ -30,7 +30,7 @@ static long start_threads(long nr)
 TEST_F(module, too_many_threads)
 {
 	struct worker crowd, late;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 	unsigned int cap;
 
 	load(FAULTS);
@@ -80,7 +80,7 @@ TEST_F(module, a_move_at_the_thread_cap)
 TEST_F(module, too_many_cgroups)
 {
 	struct worker worker;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 	unsigned int cap;
 	__u64 late;
 

@@ -34,7 +34,7 @@ TEST_F(module, scattered_reads_miss_and_a_spin_does_not)
 {
 	__u64 scattered = cgroup_make("scattered"), spinning = cgroup_make("spinning"), misses;
 	struct worker reader, spinner;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 
 	reader = worker_start("scattered");
 	spinner = worker_start("spinning");

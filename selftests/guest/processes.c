@@ -13,7 +13,7 @@
 TEST_F(module, from_before_and_after_the_load)
 {
 	struct worker early = worker_start(NULL), late, quiet;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 
 	load(FAULTS);
 	late = worker_start(NULL);
@@ -43,7 +43,7 @@ TEST_F(module, threads_add_up)
 {
 	struct worker first = worker_channel(), second = worker_channel();
 	struct worker leader = worker_start(NULL);
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 
 	first = worker_add_thread(leader, first);
 	load(FAULTS);
@@ -101,10 +101,11 @@ static bool sleeps(pid_t pid)
 	       atoi(read_text(format("/proc/%d/syscall", pid), NULL)) == SYS_clock_nanosleep;
 }
 
-static void check_exec(struct __test_metadata *_metadata, struct worker leader, struct worker caller)
+static void check_exec(struct __test_metadata *_metadata, struct worker leader,
+		       struct worker caller)
 {
 	int perf = perf_open(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, caller.pid);
-	snap_t before = snap(), after;
+	const struct tlbwalk_header *before = snap(), *after;
 
 	worker_order(caller, become_sleep, 500);
 	ASSERT_TRUE(EVENTUALLY(sleeps(leader.pid)));
@@ -155,7 +156,7 @@ TEST_F(module, a_reused_pid_gets_a_new_row)
 {
 	const struct tlbwalk_process *old, *new;
 	struct worker first, second;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 
 	load(FAULTS);
 	first = worker_start(NULL);
@@ -196,7 +197,7 @@ TEST_F(module, brief_processes_agree_with_perf)
 {
 	__u64 id = cgroup_make("storm");
 	struct worker parent;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 	int perf;
 
 	load(FAULTS);
@@ -263,7 +264,7 @@ TEST_F(module, a_task_that_never_leaves_its_cpu)
 			     -1, 0);
 	__u64 from = cgroup_make("from"), to = cgroup_make("to");
 	struct worker spinner;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 
 	load(FAULTS);
 	spinner = worker_start("from");
@@ -325,7 +326,7 @@ static long read_with_io_uring(long nr)
 TEST_F(module, io_uring_threads)
 {
 	struct worker worker;
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 
 	load("events=faults:1:2:k");
 	worker = worker_start(NULL);
@@ -341,7 +342,7 @@ TEST_F(module, io_uring_threads)
 
 TEST_F(module, kernel_threads_and_idle_time)
 {
-	snap_t before, after;
+	const struct tlbwalk_header *before, *after;
 	__u64 kernel_ns = 0;
 
 	load("events=ns:1:0");

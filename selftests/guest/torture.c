@@ -81,7 +81,7 @@ static pid_t start_storm(unsigned int i)
 /* Has the witness cause faults until @end, and checks that its rows gain just those. */
 static void check_witness(struct worker witness, double end, bool process, bool cgroup)
 {
-	snap_t before = snap(), after;
+	const struct tlbwalk_header *before = snap(), *after;
 	__u64 id = cgroup_id("witness"), caused = 0;
 
 	do {
@@ -109,7 +109,7 @@ static unsigned int nr_tasks(void)
 /* The module tracks every task and cgroup that there is, and holds on to no other. */
 static bool is_settled(unsigned int nr_cgroups)
 {
-	snap_t s = snap();
+	const struct tlbwalk_header *s = snap();
 	bool settled = s->nr_threads == nr_tasks() && s->nr_cgroups == nr_cgroups &&
 		       snap_rows(s, TLBWALK_SECTION_CGROUPS) >= nr_cgroups;
 

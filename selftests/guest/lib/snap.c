@@ -8,7 +8,7 @@
 #define CHECK(condition) ((condition) ? (void)0 : \
 			  errx(1, "snapshot: %s:%d: %s", __FILE__, __LINE__, #condition))
 
-static const struct tlbwalk_section *section_of(snap_t s, unsigned int type)
+static const struct tlbwalk_section *section_of(const struct tlbwalk_header *s, unsigned int type)
 {
 	const struct tlbwalk_section *sections = (const void *)s + s->header_size;
 
@@ -18,12 +18,12 @@ static const struct tlbwalk_section *section_of(snap_t s, unsigned int type)
 	errx(1, "snapshot: no section %u", type);
 }
 
-unsigned int snap_rows(snap_t s, unsigned int section)
+unsigned int snap_rows(const struct tlbwalk_header *s, unsigned int section)
 {
 	return section_of(s, section)->nr_rows;
 }
 
-const void *snap_row(snap_t s, unsigned int type, unsigned int row)
+const void *snap_row(const struct tlbwalk_header *s, unsigned int type, unsigned int row)
 {
 	const struct tlbwalk_section *section = section_of(s, type);
 
@@ -31,7 +31,7 @@ const void *snap_row(snap_t s, unsigned int type, unsigned int row)
 	return (const void *)s + section->offset + (size_t)row * section->row_size;
 }
 
-const __u64 *snap_counts(snap_t s, unsigned int section, const void *row)
+const __u64 *snap_counts(const struct tlbwalk_header *s, unsigned int section, const void *row)
 {
 	CHECK(row);
 	return row + section_of(s, section)->counts_offset;
@@ -53,12 +53,13 @@ static __u32 crc32(const unsigned char *bytes, size_t size)
 	return ~crc;
 }
 
-static __u64 count_at(snap_t s, unsigned int section, unsigned int row, unsigned int index)
+static __u64 count_at(const struct tlbwalk_header *s, unsigned int section, unsigned int row,
+		      unsigned int index)
 {
 	return snap_counts(s, section, snap_row(s, section, row))[index];
 }
 
-static __u64 sum_of(snap_t s, unsigned int section, unsigned int index)
+static __u64 sum_of(const struct tlbwalk_header *s, unsigned int section, unsigned int index)
 {
 	__u64 sum = 0;
 
@@ -68,7 +69,7 @@ static __u64 sum_of(snap_t s, unsigned int section, unsigned int index)
 }
 
 /* A subtree covers its own tasks and its live children, and may have more from removed ones. */
-static void check_tree(snap_t s, unsigned int index)
+static void check_tree(const struct tlbwalk_header *s, unsigned int index)
 {
 	unsigned int row = snap_rows(s, TLBWALK_SECTION_CGROUPS);
 	unsigned int nr_events = snap_rows(s, TLBWALK_SECTION_EVENTS);
@@ -87,14 +88,15 @@ static void check_tree(snap_t s, unsigned int index)
 }
 
 /* Processes and cgroups start with their serial. CPUs are never dropped, and start with theirs. */
-static __u64 key_at(snap_t s, unsigned int section, unsigned int row)
+static __u64 key_at(const struct tlbwalk_header *s, unsigned int section, unsigned int row)
 {
 	const void *start = snap_row(s, section, row);
 
 	return section == TLBWALK_SECTION_CPUS ? *(const __u32 *)start : *(const __u64 *)start;
 }
 
-static void check_nothing_fell(snap_t before, snap_t now, unsigned int section, unsigned int width)
+static void check_nothing_fell(const struct tlbwalk_header *before,
+			       const struct tlbwalk_header *now, unsigned int section, unsigned int width)
 {
 	unsigned int old = 0;
 
@@ -111,7 +113,7 @@ static void check_nothing_fell(snap_t before, snap_t now, unsigned int section, 
 	}
 }
 
-void snap_check(snap_t before, snap_t now)
+void snap_check(const struct tlbwalk_header *before, const struct tlbwalk_header *now)
 {
 	const size_t sealed = offsetof(struct tlbwalk_header, size);
 	unsigned int nr_events = snap_rows(now, TLBWALK_SECTION_EVENTS);
@@ -133,11 +135,11 @@ void snap_check(snap_t before, snap_t now)
 	check_nothing_fell(before, now, TLBWALK_SECTION_CGROUPS, 2 * nr_events);
 }
 
-snap_t snap(void)
+const struct tlbwalk_header *snap(void)
 {
-	static snap_t last;
+	static const struct tlbwalk_header *last;
 	size_t size;
-	snap_t now = (snap_t)read_text(TLBWALK_DEVICE, &size);
+	const struct tlbwalk_header *now = (const struct tlbwalk_header *)read_text(TLBWALK_DEVICE, &size);
 
 	CHECK(size >= sizeof(*now) && now->size == size);
 	snap_check(last, now);
@@ -145,7 +147,7 @@ snap_t snap(void)
 	return now;
 }
 
-const struct tlbwalk_process *snap_process(snap_t s, pid_t pid)
+const struct tlbwalk_process *snap_process(const struct tlbwalk_header *s, pid_t pid)
 {
 	for (unsigned int row = snap_rows(s, TLBWALK_SECTION_PROCESSES); row--;) {
 		const struct tlbwalk_process *process = snap_row(s, TLBWALK_SECTION_PROCESSES, row);
@@ -156,7 +158,7 @@ const struct tlbwalk_process *snap_process(snap_t s, pid_t pid)
 	return NULL;
 }
 
-const struct tlbwalk_cgroup *snap_cgroup(snap_t s, __u64 id)
+const struct tlbwalk_cgroup *snap_cgroup(const struct tlbwalk_header *s, __u64 id)
 {
 	for (unsigned int row = 0; row < snap_rows(s, TLBWALK_SECTION_CGROUPS); row++) {
 		const struct tlbwalk_cgroup *cgroup = snap_row(s, TLBWALK_SECTION_CGROUPS, row);
@@ -167,7 +169,7 @@ const struct tlbwalk_cgroup *snap_cgroup(snap_t s, __u64 id)
 	return NULL;
 }
 
-static __u64 column(snap_t s, const __u64 *counts, const char *name)
+static __u64 column(const struct tlbwalk_header *s, const __u64 *counts, const char *name)
 {
 	bool found = false;
 	__u64 sum = 0;
@@ -184,12 +186,13 @@ static __u64 column(snap_t s, const __u64 *counts, const char *name)
 	return sum;
 }
 
-__u64 process_count(snap_t s, pid_t pid, const char *name)
+__u64 process_count(const struct tlbwalk_header *s, pid_t pid, const char *name)
 {
 	return column(s, snap_counts(s, TLBWALK_SECTION_PROCESSES, snap_process(s, pid)), name);
 }
 
-__u64 stand_in_count(snap_t s, enum tlbwalk_process_state state, const char *name)
+__u64 stand_in_count(const struct tlbwalk_header *s, enum tlbwalk_process_state state,
+		     const char *name)
 {
 	const struct tlbwalk_process *process;
 	unsigned int row = 0;
@@ -200,18 +203,18 @@ __u64 stand_in_count(snap_t s, enum tlbwalk_process_state state, const char *nam
 	return column(s, snap_counts(s, TLBWALK_SECTION_PROCESSES, process), name);
 }
 
-__u64 subtree_count(snap_t s, __u64 id, const char *name)
+__u64 subtree_count(const struct tlbwalk_header *s, __u64 id, const char *name)
 {
 	return column(s, snap_counts(s, TLBWALK_SECTION_CGROUPS, snap_cgroup(s, id)), name);
 }
 
-__u64 own_count(snap_t s, __u64 id, const char *name)
+__u64 own_count(const struct tlbwalk_header *s, __u64 id, const char *name)
 {
 	return column(s, snap_counts(s, TLBWALK_SECTION_CGROUPS, snap_cgroup(s, id)) +
 		      snap_rows(s, TLBWALK_SECTION_EVENTS), name);
 }
 
-__u64 host_count(snap_t s, const char *name)
+__u64 host_count(const struct tlbwalk_header *s, const char *name)
 {
 	const void *root = snap_row(s, TLBWALK_SECTION_CGROUPS, 0);
 

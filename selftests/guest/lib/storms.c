@@ -149,8 +149,8 @@ static void rivals(void)
 static void read_checked(unsigned int most_ms)
 {
 	static __u64 buffers[2][1 << 20];
-	static snap_t before;
-	void *buffer = buffers[before == (snap_t)buffers[0]];
+	static const struct tlbwalk_header *before;
+	void *buffer = buffers[before == (const struct tlbwalk_header *)buffers[0]];
 	int fd = open(TLBWALK_DEVICE, O_RDONLY);
 	size_t size = 0;
 	ssize_t got;
@@ -166,7 +166,7 @@ static void read_checked(unsigned int most_ms)
 	close(fd);
 	if (got)
 		return;
-	MUST(size == ((snap_t)buffer)->size);
+	MUST(size == ((const struct tlbwalk_header *)buffer)->size);
 	snap_check(before, buffer);
 	before = buffer;
 }

@@ -1,18 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * What is tried out at load, because a hypervisor may offer fewer counters than
- * the CPU has, or counters that never move, and no call tells.
- */
+/* Fitting a set by trial, as a hypervisor may offer fewer counters than the CPU has. */
 #include "pmus.h"
-
-#include <linux/mm.h>
-#include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 /* cycles and one walk event */
 #define ALWAYS_KEPT	2U
-/* Several times the entries of any TLB */
-#define ALIAS_PAGES	16384
 
 /* Counts the events that only give up a counter when closed, other than the NMI watchdog. */
 static unsigned int count_pinned(struct perf_event *ours)
@@ -66,39 +57,4 @@ void tw_pmu_fit(struct tw_pmu *pmu, bool leave_one_free)
 		pmu->nr_kept = max(fitting, ALWAYS_KEPT);
 	while (nr_opened)
 		perf_event_release_kernel(opened[--nr_opened]);
-}
-
-static int touch_pages(void *area)
-{
-	unsigned long i;
-
-	for (i = 0; i < ALIAS_PAGES; i++)
-		WRITE_ONCE(*(u8 *)(area + i * PAGE_SIZE), 0);
-	for (i = 0; i < ALIAS_PAGES; i++)
-		(void)READ_ONCE(*(u8 *)(area + i * PAGE_SIZE));
-	return 0;
-}
-
-/* Makes loads and stores miss the TLB of @cpu, through many mappings of one page. */
-int tw_pmu_exercise(unsigned int cpu)
-{
-	struct page **pages = kvmalloc_array(ALIAS_PAGES, sizeof(*pages), GFP_KERNEL);
-	struct page *page = alloc_page(GFP_KERNEL | __GFP_ZERO);
-	void *area = NULL;
-	unsigned int i;
-
-	if (pages && page) {
-		for (i = 0; i < ALIAS_PAGES; i++)
-			pages[i] = page;
-		area = vmap(pages, ALIAS_PAGES, VM_MAP, PAGE_KERNEL);
-	}
-	if (area) {
-		/* If the CPU has just gone, its events stay stuck until other work moves them. */
-		smp_call_on_cpu(cpu, touch_pages, area, false);
-		vunmap(area);
-	}
-	if (page)
-		__free_page(page);
-	kvfree(pages);
-	return area ? 0 : -ENOMEM;
 }

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Counters that open but never move, as under a hypervisor's filter.
+ *
+ * The load runs a loop that misses the TLB. After it, an event that must move
+ * is stuck for as long as its total is 0 on all CPUs of a PMU. One that the
+ * loop itself must move is also stuck on any CPU where it alone is still 0.
+ */
+#include "counters.h"
+
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "harvest.h"
+#include "stuck.h"
+
+/* Several times the entries of any TLB */
+#define ALIAS_PAGES	16384
+
+/* Under tw_harvest_mutex: the events that the loop should have moved on a CPU, and did not */
+static DEFINE_PER_CPU(unsigned long, suspects);
+
+static int touch_pages(void *area)
+{
+	unsigned long i;
+
+	for (i = 0; i < ALIAS_PAGES; i++)
+		WRITE_ONCE(*(u8 *)(area + i * PAGE_SIZE), 0);
+	for (i = 0; i < ALIAS_PAGES; i++)
+		(void)READ_ONCE(*(u8 *)(area + i * PAGE_SIZE));
+	return 0;
+}
+
+static void *map_aliases(struct page *page)
+{
+	struct page **pages = kvmalloc_array(ALIAS_PAGES, sizeof(*pages), GFP_KERNEL);
+	unsigned int i;
+	void *area;
+
+	if (!pages)
+		return NULL;
+	for (i = 0; i < ALIAS_PAGES; i++)
+		pages[i] = page;
+	area = vmap(pages, ALIAS_PAGES, VM_MAP, PAGE_KERNEL);
+	kvfree(pages);
+	return area;
+}
+
+static bool loop_moves(const struct tlbwalk_spec *spec)
+{
+	return tlbwalk_spec_must_move(spec) && !(spec->flags & TLBWALK_EVENT_USER_ONLY) &&
+	       !str_has_prefix(spec->name, "fetch_");
+}
+
+static void update_cpu(unsigned int cpu)
+{
+	const struct tw_cpu_totals *totals = per_cpu_ptr(&tw_cpu_totals, cpu);
+	const struct tw_pmu *pmu = &tw_pmus[totals->row.pmu];
+	unsigned long *suspect = per_cpu_ptr(&suspects, cpu), stuck = 0;
+	unsigned int i;
+
+	if (!*suspect)
+		return;
+	for (i = 0; i < TLBWALK_MAX_EVENTS; i++) {
+		if (i >= pmu->nr_kept || totals->count[i] || !loop_moves(&pmu->spec[i]))
+			__clear_bit(i, suspect);
+		else if (tw_host.counts[pmu->first_count + i])
+			stuck |= *suspect & BIT(i);
+	}
+	tw_counters_set_stuck(cpu, stuck);
+}
+
+static void update_event(unsigned int index, const struct tlbwalk_spec *spec)
+{
+	struct tlbwalk_event *event = &tw_host.events[index];
+
+	if (tw_host.counts[index] || !tlbwalk_spec_must_move(spec))
+		return;
+	event->counted_ns = 0;
+	if (event->state == TLBWALK_EVENT_OK)
+		event->state = TLBWALK_EVENT_STUCK;
+}
+
+/* Call after a harvest for a reader. */
+void tw_stuck_update(void)
+{
+	const struct tw_pmu *pmu;
+	unsigned int i;
+
+	lockdep_assert_held(&tw_harvest_mutex);
+
+	for_each_possible_cpu(i)
+		update_cpu(i);
+	tw_for_each_pmu(pmu)
+		for (i = 0; i < pmu->nr_events; i++)
+			update_event(pmu->first_count + i, &pmu->spec[i]);
+}
+
+/* Isolated CPUs are spared, and judged with the others of their kind. */
+static void exercise(void *area)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (tw_cpu_is_isolated(cpu) || smp_call_on_cpu(cpu, touch_pages, area, false))
+			continue;
+		mutex_lock(&tw_harvest_mutex);
+		per_cpu(suspects, cpu) = tw_counters_active(cpu);
+		mutex_unlock(&tw_harvest_mutex);
+	}
+}
+
+int tw_stuck_check(void)
+{
+	struct page *page;
+	void *area;
+	int err;
+
+	page = alloc_page(GFP_KERNEL | __GFP_ZERO);
+	if (!page)
+		return -ENOMEM;
+	area = map_aliases(page);
+	if (area) {
+		exercise(area);
+		vunmap(area);
+	}
+	__free_page(page);
+
+	err = area ? tw_harvest_begin_read() : -ENOMEM;
+	if (!err)
+		tw_harvest_end_read();
+	return err;
+}
