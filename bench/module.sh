@@ -6,13 +6,20 @@
 # shellcheck source=selftests/lab/lib.sh
 . "$(dirname "$0")/../selftests/lab/lib.sh"
 
-[ $# != 0 ] || set -- switch lifecycle read ipis scale
-status=0
+[ $# != 0 ] || set -- switch lines lifecycle read ipis scale
+guest=${GUEST:-arm64} status=0
 for part; do
 	# With one CPU, the guest's clock counts the instructions of that CPU alone.
-	smp=1
-	[ "$part" != ipis ] || smp=4
-	"$LAB/run" "${GUEST:-arm64}" --bench --smp $smp --mem 6G --timeout 3600 \
+	options=(--smp 1)
+	case $part in
+	ipis) options=(--smp 4) ;;
+	lines)
+		[ "$guest" = arm64 ] || continue
+		gcc -O2 -Wall -Werror -shared -fPIC -o "$BUILD/lines.so" "$TOP/bench/lines.c"
+		options+=(--append nokaslr --qemu "-plugin $BUILD/lines.so")
+		;;
+	esac
+	"$LAB/run" "$guest" --bench "${options[@]}" --mem 6G --timeout 3600 \
 		--console "$BUILD/logs/bench-$part.console" -- \
 		"sh \"\$TLBWALK_TESTS/../bench/$part.sh\"" || status=1
 	echo

@@ -23,7 +23,7 @@
 #error "tlbwalk needs CONFIG_CRC32"
 #endif
 
-/* The arguments that follow those we use */
+/* The arguments that follow those we use; for their commas, checkpatch ignores SPACING. */
 #ifdef HAVE_SWITCH_PREV_STATE
 #define SCHED_SWITCH_EXTRA_ARGS		, unsigned int prev_state
 #else
@@ -68,6 +68,7 @@ static inline const char *tw_cgroup_name(const struct cgroup *cgrp)
 
 static inline bool tw_cgroup_is_online(const struct cgroup *cgrp)
 {
+	/* It clears only once, and a stale answer is asked for again. */
 	return data_race(READ_ONCE(cgrp->self.flags)) & CSS_ONLINE;
 }
 

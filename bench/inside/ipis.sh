@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2119
 # The interrupts that a read on CPU 0 sends to the other CPUs.
 
 # shellcheck source=bench/inside/lib.sh

@@ -51,6 +51,7 @@ goal()
 	printf '  %-4s %-56s %9s %-7s %s\n' "$1" "$2" "$3" "$4" $verdict
 }
 
+# shellcheck disable=SC2120
 load()
 {
 	insmod "$TLBWALK_KO" events=$EVENTS "$@"
@@ -132,6 +133,7 @@ echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 mkdir $ROOT
 # shellcheck disable=SC3045
 ulimit -n 1048576
+[ "$TLBWALK_GUEST" = here ] || echo 4194304 >/proc/sys/kernel/pid_max
 missed=0
 work=$(mktemp -d)
 cd "$work"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2119
 # What the module adds to the life of a task, the switches in it included.
 
 # shellcheck source=bench/inside/lib.sh

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2119
 # One full read of 1,000 cgroups, each with a process, beside one interval of perf stat.
 
 # shellcheck source=bench/inside/lib.sh

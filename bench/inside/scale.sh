@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2119
 # How the costs grow with the depth and the number of cgroups, and with threads.
 
 # shellcheck source=bench/inside/lib.sh
