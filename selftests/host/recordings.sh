@@ -21,6 +21,19 @@ patched() {
 	printf %b "$2" | dd of=patched bs=1 seek="$1" conv=notrunc status=none
 }
 
+# Release 0.1.0 of the module made this in the riscv64 guest. The text beside it is what debugfs
+# showed at its last snapshot, with counting switched off. Never change either.
+old=$TLBWALK_SRC/selftests/host/data/format-1
+old_rows() {
+	tlbwalk "$1" --from "$old.tlbwalk" --total --csv 2>/dev/null \
+		-o "$2,cycles,load_tlb_misses,store_tlb_misses,fetch_tlb_misses,$3" |
+		sed "1d; s/,[^,]*\$//; s/^,/-,/; s/,/ /g; s/^/$1 /"
+}
+expect "format 1 has the counts that the module showed" "$(cat "$old.txt")" \
+	"$({ old_rows ps pid comm; old_rows cgroups id path; old_rows cpus cpu pmu; } | LC_ALL=C sort)"
+expect "and opens whole" "demo:false demo:false demo:false" \
+	"$(tlbwalk ps --from "$old.tlbwalk" --json 2>&1 | jq -r '"\(.host):\(.total)"' | xargs)"
+
 script '' | mkrecording >good
 size=$(($(wc -c <good) / 3))
 expect "every interval" "11 22" "$(cycles good)"

@@ -115,12 +115,19 @@ struct cell figure_value(const struct figures *figures, const struct figure *fig
 	return cell;
 }
 
+static unsigned int decimals_of(const struct figure *figure)
+{
+	if (figure->kind != FIGURE_RATIO || figure->scale == 1)
+		return 1;
+	return figure->scale == 100 ? 2 : 3;
+}
+
 struct table_column figure_column(const struct figure *figure)
 {
 	return (struct table_column){
 		.name = figure->name,
 		.heading = figure->heading,
 		.flags = TABLE_MARKED | (figure->kind == FIGURE_RATE ? TABLE_SHORT : 0),
-		.decimals = figure->scale == 1 || figure->kind > FIGURE_RATIO ? 1 : 2,
+		.decimals = decimals_of(figure),
 	};
 }

@@ -66,7 +66,7 @@ static void run_loop(struct top *top)
 
 static int top_main(int argc, char **argv)
 {
-	static struct top top;
+	struct top top = {};
 
 	read_options(&top, argc, argv);
 	replay_open(&top.replay, top.options.from);
@@ -80,6 +80,8 @@ static int top_main(int argc, char **argv)
 	terminal_close();
 	if (top.options.from)
 		source_report(&top.replay.source);
+	top_release(&top);
+	view_options_release(&top.options);
 	return EXIT_SUCCESS;
 }
 

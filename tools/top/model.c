@@ -89,3 +89,14 @@ void top_rebuild(struct top *top)
 	notes_release(&top->notes);
 	notes_collect(&top->notes, top->view);
 }
+
+void top_release(struct top *top)
+{
+	notes_release(&top->notes);
+	view_free(top->view);
+	snapshot_free(top->interval);
+	replay_close(&top->replay);
+	free(top->branches);
+	free(top->folded_ids);
+	free(top->scope);
+}

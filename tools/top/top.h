@@ -66,6 +66,7 @@ static inline struct tab_state *current_tab(struct top *top)
 void top_advance(struct top *top);
 /* Makes the view anew after any change of state. */
 void top_rebuild(struct top *top);
+void top_release(struct top *top);
 void top_move_cursor(struct top *top, long lines);
 /* The walk share, or else the ranking count, as a rate if this is an interval */
 const struct figure *headline_figure(const struct figures *figures);
