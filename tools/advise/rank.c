@@ -2,17 +2,20 @@
 #include "advise/rank.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "advise/verdict.h"
+#include "doctor/cause.h"
 
 /* Memory is read only for the costliest: this many for each that is shown. */
 #define SURVEYED_PER_SHOWN	4
 
-static bool can_be_advised(const struct snapshot *snapshot, enum row_kind kind, u32 row)
+static bool can_be_advised(const struct snapshot *snapshot, enum row_kind kind, u32 row, u32 self)
 {
-	if (kind == ROW_PROCESS)
-		return snapshot_process(snapshot, row)->state == TLBWALK_PROCESS_LIVE;
-	return row && !cgroup_is_untracked(snapshot, row);
+	if (kind != ROW_PROCESS)
+		return row && !cgroup_is_untracked(snapshot, row);
+	return snapshot_process(snapshot, row)->state == TLBWALK_PROCESS_LIVE &&
+	       snapshot_process(snapshot, row)->pid != self;
 }
 
 static struct candidate *list_costly(const struct figures *figures, enum row_kind kind, size_t *nr)
@@ -22,6 +25,7 @@ static struct candidate *list_costly(const struct figures *figures, enum row_kin
 	u32 nr_rows = kind == ROW_PROCESS ? snapshot->processes.nr : snapshot->cgroups.nr;
 	bool only_fetches = !strncmp(figures->rank->name, "fetch_", strlen("fetch_"));
 	char *name = xasprintf("fetch_%s", figures->rank->name);
+	u32 self = cause_pid_namespace() ? 0 : getpid();
 	struct candidate *all = NULL;
 	size_t capacity = 0;
 
@@ -32,7 +36,7 @@ static struct candidate *list_costly(const struct figures *figures, enum row_kin
 		struct cell cost = figure_value(figures, figures->rank, kind, row);
 		double fetches, share;
 
-		if (cost.type != CELL_COUNT || !can_be_advised(snapshot, kind, row))
+		if (cost.type != CELL_COUNT || !can_be_advised(snapshot, kind, row, self))
 			continue;
 		fetches = fmax(0, cell_number(figure_value(figures, fetch_cost, kind, row)));
 		share = cell_number(figure_value(figures, figures->share, kind, row));

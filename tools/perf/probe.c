@@ -30,6 +30,8 @@ static void miss_the_tlb(void)
 			continue;
 	}
 	munmap(memory, size);
+	/* This very code is mapped again from its file, so that a fetch walks too. */
+	madvise((char *)miss_the_tlb - (size_t)miss_the_tlb % page, page, MADV_DONTNEED);
 }
 
 static int count_misses(struct group *probe, u32 must_move, u32 *still)

@@ -127,6 +127,20 @@ static bool probe_event(struct plan *plan, struct section *section, unsigned int
 	return health >= 0;
 }
 
+/* Cycles and instructions alone are not worth a run. */
+static bool tlb_events_are_all_held(const struct section *section)
+{
+	u64 basics = section_event(section, "", "cycles") | section_event(section, "", "instructions");
+	bool held = false;
+
+	for (unsigned int i = 0; i < section->nr_events; i++) {
+		if (!(basics >> i & 1) && plan_event_is_tried(&section->events[i]))
+			return false;
+		held |= section->events[i].state == TLBWALK_EVENT_STARVED;
+	}
+	return held;
+}
+
 bool plan_make(struct plan *plan, const struct plan_request *request)
 {
 	const struct core_pmus *pmus = core_pmus();
@@ -151,7 +165,8 @@ bool plan_make(struct plan *plan, const struct plan_request *request)
 				return false;
 		if (!section_pack(section) && !plan->cause[0])
 			set_cause(plan, NULL, cause_starved());
-		nr_groups += section->nr_groups;
+		if (request->nr_specs || !tlb_events_are_all_held(section))
+			nr_groups += section->nr_groups;
 	}
 	return nr_groups;
 }

@@ -47,18 +47,13 @@ static struct result *add_result(struct results *results, const char *name)
 	return result;
 }
 
-/* Of the groups with all of @members, the one that counted longest */
+/* The first that counted all of @members, which is also where figures come from */
 static const struct plan_group *best_group(const struct section *section, u64 members)
 {
-	const struct plan_group *best = NULL;
-
-	for (size_t i = 0; i < section->nr_groups; i++) {
-		const struct plan_group *group = &section->groups[i];
-
-		if (!(members & ~group->members) && group->counted_ns > (best ? best->counted_ns : 0))
-			best = group;
-	}
-	return best;
+	for (size_t i = 0; i < section->nr_groups; i++)
+		if (!(members & ~section->groups[i].members) && section->groups[i].counted_ns)
+			return &section->groups[i];
+	return NULL;
 }
 
 /* The three counts of misses are there to be compared, so they come from one group. */

@@ -1,0 +1,22 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# True TLB misses on RISC-V, where the second user of an event silently reads 0
+# shellcheck source=selftests/guest/lib/stat.sh
+. "$TLBWALK_TESTS/lib/stat.sh"
+
+module_is_named_and_borrowed_from() {
+	insmod "$TLBWALK_KO"
+	ends 1 tlbwalk stat -- true
+	says --pause-module
+	ends 0 tlbwalk stat --json --pause-module -- hot-misses 2
+	holds 'v("load_tlb_misses") | near(200000; 40000)'
+	grep -q '^load_tlb_misses .* ok ' /sys/kernel/debug/tlbwalk/events
+	rmmod tlbwalk
+}
+
+second_user_is_absent() {
+	ends 0 tlbwalk stat --json -e one:3:0x10003,two:3:0x10003 -- true
+	holds '[.results[].value] | sort | .[0] == null and .[1] > 0'
+}
+
+run_cases module_is_named_and_borrowed_from second_user_is_absent
