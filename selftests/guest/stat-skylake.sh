@@ -74,10 +74,10 @@ module_that_holds_the_counters_is_named() {
 doctor_sees_rivals() {
 	rival=$(hold_counters 0 2 4 0xe85)
 	fake_load_tlbwalk
-	ends 1 taskset 1 tlbwalk doctor
+	ends 1 tlbwalk doctor
 	says 'is starved: others hold the counters' out
 	rmmod tlbwalk
-	ends 1 taskset 1 tlbwalk doctor
+	ends 1 tlbwalk doctor
 	kill "$rival"
 	grep -q '^counters *fail *others hold' out
 }

@@ -90,7 +90,7 @@ const char *cause_device(int error)
 			return cause_not_loaded();
 		return "the module is loaded, but " TLBWALK_DEVICE " is missing here; start a container with --device " TLBWALK_DEVICE ", or a unit without PrivateDevices=";
 	case EACCES:
-		return "no permission to read " TLBWALK_DEVICE "; run this with sudo";
+		return "no permission to read " TLBWALK_DEVICE "; run this with sudo, or join the group tlbwalk";
 	case EPERM:
 		return "a device policy forbids " TLBWALK_DEVICE "; start a container with --device " TLBWALK_DEVICE ", or a unit with DeviceAllow=" TLBWALK_DEVICE;
 	case EBUSY:

@@ -41,7 +41,8 @@ static int count_misses(struct group *probe, u32 must_move, u32 *still)
 	for (unsigned int i = 0; i < probe->nr_events; i++) {
 		struct group_count count;
 
-		if (group_read(probe, i, &count) || !count.running_ns)
+		/* Both times are 0 if perf's clock moves only with the tick. */
+		if (group_read(probe, i, &count) || (count.enabled_ns && !count.running_ns))
 			return GROUP_STARVED;
 		if (!count.value)
 			*still |= BIT(i);

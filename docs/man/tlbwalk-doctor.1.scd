@@ -1,0 +1,61 @@
+tlbwalk-doctor(1)
+
+# NAME
+
+tlbwalk-doctor - say why tlbwalk does not work here, and what to type
+
+# SYNOPSIS
+
+*tlbwalk doctor* [*--json* | *--csv*]
+
+# DESCRIPTION
+
+Prints a line for each check, with the status _ok_, _warn_ (some commands or
+figures are missing) or _fail_. It changes nothing. Other commands fail with the
+same lines.
+
+*cpu*
+	There is a PMU, and the CPU is in the table of events.
+
+*counters*
+	The default events find counters beside the pinned ones of others, and
+	move when the tool misses the TLB on purpose.
+
+*walk cost*
+	The CPU counts the cycles of walks, or an estimate is stored for it.
+
+*permission*
+	What *perf_event_open*(2) lets this user measure.
+
+*module*
+	It is loaded and enabled, and its device can be read. If it is not loaded:
+	whether it is installed for this kernel, and, where modules must be signed,
+	whether the key of DKMS is among those enrolled with *mokutil*(1).
+
+*events*
+	Each of the module's events counts.
+
+*cgroups*
+	cgroup v2 is mounted.
+
+*pids*
+	This is the host's PID namespace, whose numbers the module reports.
+
+# OPTIONS
+
+*--json*, *--csv*
+	A row for each check, with _check_, _status_ and _detail_.
+
+# ENVIRONMENT
+
+*TLBWALK_SYSROOT*
+	For tests: a directory below which the settings in _/proc_ and _/sys_ and
+	the module's files are read.
+
+# EXIT STATUS
+
+1 if a check failed, 2 for a mistake in the options, otherwise 0.
+
+# SEE ALSO
+
+*tlbwalk*(1), *tlbwalk-events*(1)
