@@ -11,7 +11,9 @@
 #include "threads.h"
 #include "upkeep.h"
 
-#define PERIOD	(2 * HZ)
+#define PERIOD		(2 * HZ)
+/* Searches start at least this many times their length apart. */
+#define SEARCH_REST	20
 
 static void upkeep(struct work_struct *work);
 
@@ -32,20 +34,33 @@ static void schedule_upkeep(unsigned long delay)
 	raw_spin_unlock_irqrestore(&upkeep_lock, flags);
 }
 
+/* A host that stays over a cap always has some to look for, so the search is rationed. */
+static void track_the_refused(void)
+{
+	static bool cgroups, threads;
+	static u64 not_before_ns;
+	u64 start_ns;
+
+	cgroups |= tw_cgroups_recovered();
+	threads |= tw_threads_recovered() || cgroups;
+	start_ns = ktime_get_ns();
+	if (!threads || start_ns < not_before_ns)
+		return;
+
+	if (cgroups)
+		tw_cgroups_seed();
+	tw_threads_seed();
+	cgroups = false;
+	threads = false;
+	not_before_ns = start_ns + (ktime_get_ns() - start_ns) * SEARCH_REST;
+}
+
 static void upkeep(struct work_struct *work)
 {
-	bool cgroups, threads;
-
 	tw_control_repair();
 	tw_harvest_reclaim();
 	tw_snapshot_trim();
-
-	cgroups = tw_cgroups_recovered();
-	threads = tw_threads_recovered();
-	if (cgroups)
-		tw_cgroups_seed();
-	if (cgroups || threads)
-		tw_threads_seed();
+	track_the_refused();
 	schedule_upkeep(PERIOD);
 }
 

@@ -8,6 +8,7 @@ storms = TORTURE_SECONDS=$$(($2)) TORTURE_SEED=$(SEED) selftests/lab/test --gues
 torture: ## debug kernels: selftests, failed allocations, then storms for MINUTES=30 from SEED=1
 	@selftests/lab/test --guest debug --matrix
 	@selftests/lab/test ../torture/failures ../torture/hybrid
+	@selftests/lab/test ../torture/crowds
 	@$(call storms,debug,$(MINUTES) * 60)
 	@$(call storms,kcsan,$(MINUTES) * 10)
 
