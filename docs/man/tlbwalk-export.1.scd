@@ -26,7 +26,7 @@ standard error, once. The counts return with the module.
 
 *-i*, *--interval* _TIME_
 	With *--textfile*, write again after each such pause, until SIGINT or SIGTERM.
-	Seconds, or a number with *ms*, *s*, *m* or *h*.
+	*tlbwalk*(1) describes how to write a time.
 
 *--listen* _ADDRESS_
 	Serve _/metrics_ over HTTP until SIGINT or SIGTERM. The address is _PORT_,
