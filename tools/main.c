@@ -18,7 +18,8 @@ static const struct command *next_by_name(const char *after)
 	const struct command *next = NULL;
 
 	for (const struct command *const *at = commands_start; at < commands_end; at++)
-		if (strcmp((*at)->name, after) > 0 && (!next || strcmp((*at)->name, next->name) < 0))
+		if (strcmp((*at)->name, after) > 0 &&
+		    (!next || strcmp((*at)->name, next->name) < 0))
 			next = *at;
 	return next;
 }

@@ -23,7 +23,7 @@ _tlbwalk_cgroups() {
 	[[ $typed == "$root"/* ]] && root=
 	[[ $typed == /* || -z $typed ]] || root+=/
 	for path in "$root${typed:-/}"*/; do
-		[[ -d $path ]] && printf -v 'COMPREPLY[${#COMPREPLY[@]}]' %q "${path#"$root"}"
+		[[ -d $path ]] && printf -v path %q "${path#"$root"}" && COMPREPLY+=("$path")
 	done
 	compopt -o nospace 2>/dev/null
 }

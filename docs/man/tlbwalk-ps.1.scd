@@ -83,8 +83,8 @@ then called *host_pid*, and *--pid* is refused.
 
 # COLUMNS
 
-A figure exists if the module was loaded with the events that it needs. A column
-can be named by its heading too, in any letter case.
+A figure exists if the module was loaded with the events that it needs; only
+*walk_pct* always does. A column can be named by its heading too, in any letter case.
 
 _event_
 	The count of each event that the module was loaded with. If its name is

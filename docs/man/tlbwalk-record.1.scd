@@ -13,7 +13,7 @@ tlbwalk-record - keep snapshots in a file, to look at later or elsewhere
 # DESCRIPTION
 
 Writes a snapshot at once and then after each interval, to _file_ or, for *-*,
-to standard output. SIGINT, SIGTERM or SIGHUP between two snapshots makes it take
+to standard output. SIGINT, SIGTERM or SIGHUP makes it take
 a last one and end with status 0. *--from* reads the file in *top*, *ps*,
 *cgroups* and *cpus*, on any machine, without the module or root.
 

@@ -39,9 +39,9 @@ size=$(($(wc -c <good) / 3))
 expect "every interval" "11 22" "$(cycles good)"
 expect "from a pipe" "11 22" "$(script '' | mkrecording | cycles -)"
 expect "--total is the last snapshot" "33" "$(cycles good --total)"
-script future | mkrecording >future
+script future | mkrecording >later
 expect "longer rows and unknown sections change nothing" \
-	"$(tlbwalk cgroups --json --from good)" "$(tlbwalk cgroups --json --from future)"
+	"$(tlbwalk cgroups --json --from good)" "$(tlbwalk cgroups --json --from later)"
 
 for extra in 1 7 8 23 24 400 $((size - 1)); do
 	head -c $((2 * size + extra)) good >short

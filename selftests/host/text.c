@@ -20,11 +20,13 @@
 /* Mostly bytes that combine into escapes, characters and quotes */
 static void random_name(char name[NAME_SIZE])
 {
-	static const char likely[] = "\\\\01347x'\"$`!=; \n\xc2\x9b\xe2\x80\xae\xed\xa0\xf4\x90\xe6\x97\xa5";
+	static const char likely[] = "\\\\01347x'\"$`!= ;\n"
+				     "\xc2\x9b\xe2\x80\xae\xed\xa0\xf4\x90\xe6\x97\xa5";
 	long length = random() % NAME_SIZE;
 
 	for (long i = 0; i < length; i++)
-		name[i] = random() % 4 ? likely[random() % (sizeof(likely) - 1)] : 1 + random() % 255;
+		name[i] = random() % 4 ? likely[random() % (sizeof(likely) - 1)] :
+					 1 + random() % 255;
 	name[length] = '\0';
 }
 
@@ -51,7 +53,11 @@ TEST(escaping_is_printable_and_reversible)
 TEST(ordinary_names_stay)
 {
 	static const char *const names[] = {
-		"/system.slice/system-serial\\x2dgetty.slice", "caf\\xc3\\xa9", "a b", "é日本", "a\\9",
+		"/system.slice/system-serial\\x2dgetty.slice",
+		"caf\\xc3\\xa9",
+		"a b",
+		"é日本",
+		"a\\9",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
@@ -117,9 +123,15 @@ TEST(values_as_typed)
 TEST(cgroup_paths_as_typed)
 {
 	static const char *const cases[][2] = {
-		{ "/", "/" }, { "/sys/fs/cgroup", "/" }, { "/sys/fs/cgroup/a b/\r\n", "/a b" },
-		{ "a/./b/../c", "/a/c" }, { "0::/a\n", "/a" }, { "/sys/fs/cgroupx", "/sys/fs/cgroupx" },
-		{ "sys/fs/cgroup/a", "/sys/fs/cgroup/a" }, { "", NULL }, { "/a/../..", NULL },
+		{ "/", "/" },
+		{ "/sys/fs/cgroup", "/" },
+		{ "/sys/fs/cgroup/a b/\r\n", "/a b" },
+		{ "a/./b/../c", "/a/c" },
+		{ "0::/a\n", "/a" },
+		{ "/sys/fs/cgroupx", "/sys/fs/cgroupx" },
+		{ "sys/fs/cgroup/a", "/sys/fs/cgroup/a" },
+		{ "", NULL },
+		{ "/a/../..", NULL },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -136,21 +148,25 @@ TEST(cgroup_names)
 	static const char *const cases[][5] = {
 		{ "/", "/", "", "", "" },
 		{ "/a/b", "/a/b", "", "", "" },
-		{ "/system.slice/a\\x2db.service/w", "a\\x2db.service/w", "a\\x2db.service", "", "" },
+		{ "/system.slice/a\\x2db.service/w", "a\\x2db.service/w", "a\\x2db.service", "",
+		  "" },
 		{ "/kubepods/burstable/pod" UID, "pod:1a2b3c4d", "", UID, "" },
 		{ "/kubepods/pod" HASH "/" ID, "pod:9a8b7c6d/0123456789ab", "", HASH, ID },
 		{ "/kubepods.slice/kubepods-pod" SLICE_UID ".slice/crio-" ID ".scope",
 		  "pod:1a2b3c4d/0123456789ab", "crio-" ID ".scope", UID, ID },
-		{ "/system.slice/containerd.service/kubepods-pod" SLICE_UID ".slice:cri-containerd:" ID,
+		{ "/system.slice/containerd.service/kubepods-pod" SLICE_UID
+		  ".slice:cri-containerd:" ID,
 		  "pod:1a2b3c4d/0123456789ab", "containerd.service", UID, ID },
-		{ "/docker/" OUTER_ID "/kubepods/pod" UID "/" ID, "pod:1a2b3c4d/0123456789ab", "", UID, ID },
+		{ "/docker/" OUTER_ID "/kubepods/pod" UID "/" ID, "pod:1a2b3c4d/0123456789ab", "",
+		  UID, ID },
 		{ "/docker/" OUTER_ID "/kubepods/pod" UID, "pod:1a2b3c4d", "", UID, "" },
-		{ "/docker/" ID "/init.scope", "container:0123456789ab/init.scope", "init.scope", "", ID },
-		{ "/system.slice/docker-" ID ".scope", "container:0123456789ab", "docker-" ID ".scope",
+		{ "/docker/" ID "/init.scope", "container:0123456789ab/init.scope", "init.scope",
 		  "", ID },
+		{ "/system.slice/docker-" ID ".scope", "container:0123456789ab",
+		  "docker-" ID ".scope", "", ID },
 		{ "/libpod_parent/libpod-" ID, "container:0123456789ab", "", "", ID },
-		{ "/crio-conmon-" ID ".scope", "crio-conmon-" ID ".scope", "crio-conmon-" ID ".scope",
-		  "", "" },
+		{ "/crio-conmon-" ID ".scope", "crio-conmon-" ID ".scope",
+		  "crio-conmon-" ID ".scope", "", "" },
 		{ "/run-" ID ".mount", "run-" ID ".mount", "run-" ID ".mount", "", "" },
 		{ "/pod" UID, "/pod" UID, "", "", "" },
 		{ "/docker/0" ID, "/docker/0" ID, "", "", "" },

@@ -119,6 +119,7 @@ expect "and only its own row of cpus" "0,,50 1,5000," "$(rows cpus cpu,age_ms,cy
 record "$ZEN; process 10 a /; snapshot; run 10 0 100000 200 7 50000; snapshot 4"
 expect "walks without walk cycles" '["walks",50,2,4,false]' "$(json '[.sorted_by] + (.processes[0] |
 	[.walks_per_sec, .walks_per_kcycle, .walks_per_kinstr, has("walk_high_pct")])' ps)"
+expect "the share is absent, but its column is there" "10," "$(rows ps pid,walk_pct)"
 printf 'cpu AuthenticAMD-25-11-1\nmethod calibrated\nlow 20\nhigh 200\n' >AuthenticAMD-25-11-1.calibrated
 expect "a calibration gives a range" "4.0,40.0,walk_low_pct:estimate walk_high_pct:estimate" \
 	"$(rows ps walk_low_pct,walk_high_pct)"
@@ -145,7 +146,7 @@ expect "user space over everything is no share" ",3" "$(rows ps walk_pct,walk_cy
 record "pmu none x unknown faults pid; process 10 a /; snapshot
 	run 10 0 18446744073709551615 3; snapshot"
 expect_text "integers are exact, and an event cannot hide a column" \
-	'"pid":10,"state":"live","faults":18446744073709551615,"event.pid":3' "$(text ps --json)"
+	'"pid":10,"state":"live","walk_pct":null,"faults":18446744073709551615,"event.pid":3' "$(text ps --json)"
 expect "the first event is the last resort for ranking" '"faults"' "$(json .sorted_by ps)"
 
 record "$SKYLAKE; flags 4; process 10 a /; snapshot; run 10 0 9 0 0; snapshot"

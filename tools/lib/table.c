@@ -77,7 +77,7 @@ static void csv_end_row(const struct table *table)
 	if (table->marked)
 		putchar_unlocked(',');
 	for (size_t i = 0; i < table->nr_columns; i++) {
-		for (size_t bit = 0; table->marks[i] >> bit; bit++) {
+		for (size_t bit = 0; bit < ARRAY_SIZE(mark_names); bit++) {
 			if (!(table->marks[i] & BIT(bit)))
 				continue;
 			printf("%s%s:%s", separator, table->columns[i].name, mark_names[bit]);

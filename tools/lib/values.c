@@ -33,7 +33,8 @@ u64 parse_number(const char *option, const char *text, u64 min, u64 max)
 	u64 value;
 
 	if (!text_to_u64(text, &value) || value < min || value > max)
-		die_usage("%s: '%s' is not a whole number from %llu to %llu", option, text, min, max);
+		die_usage("%s: '%s' is not a whole number from %llu to %llu", option, text, min,
+			  max);
 	return value;
 }
 
@@ -187,6 +188,7 @@ char *parse_cgroup(const char *option, const char *text)
 	char *path = cgroup_path_clean(text);
 
 	if (!path)
-		die_usage("%s: '%s' is not the path of a cgroup, such as /system.slice", option, text);
+		die_usage("%s: '%s' is not the path of a cgroup, such as /system.slice", option,
+			  text);
 	return path;
 }

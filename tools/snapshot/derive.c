@@ -88,7 +88,8 @@ struct cell figure_value(const struct figures *figures, const struct figure *fig
 		if (is_stale(figures, kind, row))
 			cell.marks |= MARK_STALE;
 	} else {
-		quality = tlbwalk_ratio(columns, figure->above, figure->below, counts, &above, &below);
+		quality = tlbwalk_ratio(columns, figure->above, figure->below, counts, &above,
+					&below);
 	}
 	if (quality == TLBWALK_PARTIAL || lacks_untracked(figures, kind, row))
 		cell.marks |= MARK_PARTIAL;

@@ -4,15 +4,21 @@
 
 #define COUNT_FELL	"a count is lower than in the snapshot before"
 
+static void rebase(struct rows *rows, const void *from, void *to)
+{
+	rows->first = (char *)to + (rows->first - (const char *)from);
+}
+
 static struct snapshot *copy(const struct snapshot *from)
 {
 	struct snapshot *to = xmalloc(sizeof(*to));
-	struct rows *tables[] = { &to->cpus, &to->processes, &to->cgroups, &to->strings };
 
 	*to = *from;
 	to->header = memcpy(xmalloc(from->header->size), from->header, from->header->size);
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		tables[i]->first = (char *)to->header + (tables[i]->first - (char *)from->header);
+	rebase(&to->cpus, from->header, to->header);
+	rebase(&to->processes, from->header, to->header);
+	rebase(&to->cgroups, from->header, to->header);
+	rebase(&to->strings, from->header, to->header);
 	return to;
 }
 

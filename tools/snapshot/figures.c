@@ -34,7 +34,8 @@ static struct operand operand(const struct builder *builder, const char *access,
 
 	if (!access)
 		return (struct operand){ tlbwalk_sum_data(&builder->configured, name),
-					 tlbwalk_sum_data(&builder->figures->snapshot->columns, name) };
+					 tlbwalk_sum_data(&builder->figures->snapshot->columns,
+							  name) };
 	snprintf(full, sizeof(full), "%s%s", access, name);
 	sum = tlbwalk_sum_named(&builder->configured, full);
 	return (struct operand){ sum, sum };
@@ -133,9 +134,14 @@ static void add_shares(struct builder *builder)
 {
 	struct figures *figures = builder->figures;
 
-	figures->share = add_share(builder, "walk", operand(builder, NULL, "walk_cycles"), USE_ALWAYS);
-	if (!figures->share)
+	figures->share =
+		add_share(builder, "walk", operand(builder, NULL, "walk_cycles"), USE_ALWAYS);
+	if (!figures->share) {
+		/* A script that runs across a fleet can ask for it on any CPU. */
+		add(builder, (struct naming){ "walk", "_pct", "%" },
+		    (struct figure){ .kind = FIGURE_RATIO, .use = USE_DATA, .is_share = true });
 		add_estimates(builder);
+	}
 	add_share(builder, "load_walk", operand(builder, "load_", "walk_cycles"), USE_DATA);
 	add_share(builder, "store_walk", operand(builder, "store_", "walk_cycles"), USE_DATA);
 	add_share(builder, "fetch_walk", operand(builder, "fetch_", "walk_cycles"), USE_ALWAYS);
@@ -222,7 +228,8 @@ static void add_counts(struct builder *builder)
 	for (unsigned int i = 0; i < columns->nr; i++) {
 		struct tlbwalk_sum sum = columns->column[i].sum;
 
-		events[i] = add_family(builder, columns->column[i].name, (struct operand){ sum, sum },
+		events[i] = add_family(builder, columns->column[i].name,
+				       (struct operand){ sum, sum },
 				       sum.events & ~builder->shown ? USE_TEXT : 0, 0);
 	}
 

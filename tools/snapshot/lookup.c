@@ -40,7 +40,8 @@ long cgroup_find(const struct snapshot *snapshot, const char *path)
 		const char *name = cgroup_name(snapshot, row);
 
 		if (snapshot_cgroup(snapshot, row)->parent != found ||
-		    cgroup_is_untracked(snapshot, row) || strncmp(name, path, length) || name[length])
+		    cgroup_is_untracked(snapshot, row) || strncmp(name, path, length) ||
+		    name[length])
 			continue;
 		found = row;
 		path += length + !!path[length];

@@ -72,8 +72,9 @@ static bool holds(const struct rows *rows, size_t structure_size, u32 nr_counts)
 {
 	if (rows->size % 8 || rows->size < structure_size)
 		return false;
-	return !nr_counts || (rows->counts_offset % 8 == 0 && rows->counts_offset >= structure_size &&
-			      rows->counts_offset + nr_counts * (u64)sizeof(u64) <= rows->size);
+	return !nr_counts ||
+	       (rows->counts_offset % 8 == 0 && rows->counts_offset >= structure_size &&
+		rows->counts_offset + nr_counts * (u64)sizeof(u64) <= rows->size);
 }
 
 static const char *read_pmus(struct snapshot *snapshot, const struct rows *rows)

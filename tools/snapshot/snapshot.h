@@ -74,7 +74,8 @@ static inline const struct tlbwalk_cpu *snapshot_cpu(const struct snapshot *snap
 	return row_at(&snapshot->cpus, row);
 }
 
-static inline const struct tlbwalk_process *snapshot_process(const struct snapshot *snapshot, u32 row)
+static inline const struct tlbwalk_process *snapshot_process(const struct snapshot *snapshot,
+							     u32 row)
 {
 	return row_at(&snapshot->processes, row);
 }

@@ -117,7 +117,8 @@ static struct snapshot *read_one(struct source *source, FILE *file, struct bytes
 		else
 			fail(source, "%.200s is not a tlbwalk recording", source->name);
 	} else if (whole && header.version > TLBWALK_FORMAT_VERSION) {
-		fail(source, "%.200s has format version %u, but this tlbwalk reads %u: update the tool",
+		fail(source,
+		     "%.200s has format version %u, but this tlbwalk reads %u: update the tool",
 		     source->name, header.version, TLBWALK_FORMAT_VERSION);
 	} else if (whole && header.size > SIZE_LIMIT) {
 		*fault = "it claims to be larger than 2 GiB";

@@ -4,8 +4,8 @@
 #include "top/terminal.h"
 #include "top/top.h"
 
-#define ESCAPE		'\033'
-#define DELETE		'\177'
+#define ESCAPE		0x1b
+#define DELETE		0x7f
 #define HOT_SECONDS	"5"
 
 static void type(struct top *top, wint_t key, bool special)
@@ -90,10 +90,14 @@ static void step_out(struct top *top)
 	}
 }
 
+static void run_hot_on(const char *option, const char *target, bool pause_module)
+{
+	terminal_run_tool((const char *[]){ "tlbwalk", "hot", "-d", HOT_SECONDS, option, target,
+					    pause_module ? "--pause-module" : NULL, NULL });
+}
+
 static void run_hot(struct top *top, bool pause_module)
 {
-	const char *argv[] = { "tlbwalk", "hot", "-d", HOT_SECONDS, NULL, NULL,
-			       pause_module ? "--pause-module" : NULL, NULL };
 	const struct snapshot *snapshot = top->view->snapshot;
 	long row = chosen_row(top);
 	char pid[NUMBER_SIZE];
@@ -104,16 +108,12 @@ static void run_hot(struct top *top, bool pause_module)
 		top->message = "Choose a process or a cgroup for hot.";
 	} else if (top->tab == TAB_PROCESSES && process_is_here(snapshot, row)) {
 		format_u64(pid, snapshot_process(snapshot, row)->pid);
-		argv[4] = "-p";
-		argv[5] = pid;
+		run_hot_on("-p", pid, pause_module);
 	} else if (top->tab == TAB_CGROUPS && cgroup_is_here(snapshot, row)) {
-		argv[4] = "-G";
-		argv[5] = view_cgroup_path(top->view, row);
+		run_hot_on("-G", view_cgroup_path(top->view, row), pause_module);
 	} else {
 		top->message = "This row has ended, or cannot be reached from this namespace.";
 	}
-	if (argv[4])
-		terminal_run_tool(argv);
 }
 
 static void special_key(struct top *top, wint_t key)

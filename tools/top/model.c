@@ -20,7 +20,8 @@ static void extend_history(struct top *top)
 	memcpy(top->history_of, headline->name, sizeof(top->history_of));
 	if (top->nr_history == HISTORY_SIZE)
 		memmove(top->history, top->history + 1, --top->nr_history * sizeof(*top->history));
-	top->history[top->nr_history++] = cell_number(figure_value(&figures, headline, ROW_HOST, 0));
+	top->history[top->nr_history++] =
+		cell_number(figure_value(&figures, headline, ROW_HOST, 0));
 	figures_release(&figures);
 }
 

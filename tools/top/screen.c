@@ -72,6 +72,7 @@ static void draw_history(const struct top *top, const struct figure *figure)
 	};
 	long room = COLS - getcurx(stdscr) - (long)sizeof("   peak ~100.00% ");
 	size_t first = (long)top->nr_history > room ? top->nr_history - room : 0;
+	const int highest = ARRAY_SIZE(levels) - 1;
 	double peak = 0;
 
 	if (!top->nr_history || room <= 0 || strcmp(top->history_of, figure->name))
@@ -81,16 +82,17 @@ static void draw_history(const struct top *top, const struct figure *figure)
 	draw_plain(0, "  ");
 	for (size_t i = first; i < top->nr_history; i++) {
 		double value = top->history[i];
-		long level = value > 0 ? lround(value / peak * (ARRAY_SIZE(levels) - 1)) : 0;
+		long level = value > 0 ? lround(value / peak * highest) : 0;
 
-		draw_plain(figure->is_share ? share_colour(value) : 0, "%s",
+		draw_plain(bar_colour(figure->is_share ? value : 0), "%s",
 			   value < 0 ? " " : glyph(levels[level][0], levels[level][1]));
 	}
 	if (!peak)
 		return;
 	draw_plain(0, "  peak ");
-	draw_figure(figure, (struct cell){ CELL_REAL, figure->kind == FIGURE_HIGH ? MARK_ESTIMATE : 0,
-					   .real = peak });
+	draw_figure(figure,
+		    (struct cell){ CELL_REAL, figure->kind == FIGURE_HIGH ? MARK_ESTIMATE : 0,
+				   .real = peak });
 }
 
 static void draw_headline(const struct top *top)
@@ -163,7 +165,8 @@ static void draw_prompt(struct top *top)
 		draw_text(current_tab(top)->search, COLS);
 		draw_plain(A_REVERSE, " ");
 	} else {
-		draw_plain(A_DIM, "? help  Tab view  < > sort  / filter  Space pause  %sh hot  q quit",
+		draw_plain(A_DIM,
+			   "? help  Tab view  < > sort  / filter  Space pause  %sh hot  q quit",
 			   top->tab == TAB_CGROUPS ? "Enter step in  " : "");
 	}
 }
@@ -174,14 +177,15 @@ void top_draw(struct top *top)
 	if (top->helping) {
 		for (int i = 0; i < (int)ARRAY_SIZE(help_lines) && move(i, 0) == OK; i++)
 			draw_plain(0, "%s", help_lines[i]);
-	} else if (LINES < HEADER_LINES + 3) {
+	} else if (getmaxy(stdscr) < HEADER_LINES + 3) {
 		draw_plain(0, "The window is too small.");
 	} else {
 		draw_title(top);
 		draw_headline(top);
 		draw_tabs(top);
 		draw_prompt(top);
-		top_draw_table(top, HEADER_LINES, LINES - HEADER_LINES - 1 - draw_notes(top, LINES - 2));
+		top_draw_table(top, HEADER_LINES,
+			       LINES - HEADER_LINES - 1 - draw_notes(top, LINES - 2));
 	}
 	refresh();
 }

@@ -113,7 +113,8 @@ static void choose_name_width(struct top *top, struct layout *layout, size_t end
 	const struct view *view = top->view;
 	size_t widest = strlen("isolated");
 
-	for (size_t line = current_tab(top)->scroll; line < end && view->kind == ROW_PROCESS; line++) {
+	for (size_t line = current_tab(top)->scroll; line < end && view->kind == ROW_PROCESS;
+	     line++) {
 		const char *name = process_name(snapshot_process(view->snapshot, view->rows[line]));
 		size_t length = strlen(output_escape(name, ESCAPE_TERMINAL));
 
@@ -126,7 +127,7 @@ static void draw_bar(const struct layout *layout, double value)
 {
 	static const char *const parts[] = { " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
 	long eighths = value > 0 ? lround(fmin(value / layout->full, 1) * BAR_WIDTH * 8) : 0;
-	attr_t colour = layout->bar->is_share ? share_colour(value) : 0;
+	attr_t colour = bar_colour(layout->bar->is_share ? value : 0);
 	attr_t before = getattrs(stdscr);
 
 	/* In reverse video, a bar would show what it lacks. */
@@ -136,8 +137,8 @@ static void draw_bar(const struct layout *layout, double value)
 
 		draw_plain(colour, "%s", glyph(parts[part], part >= 4 ? "#" : " "));
 	}
-	attrset(before);
 	draw_plain(0, " ");
+	attrset(before);
 }
 
 static void pad_to(int column)
@@ -198,7 +199,9 @@ static void draw_branch(struct view *view, const struct branch *branch, u32 row)
 	int indent = 2 * (int)branch->depth, most = (COLS - getcurx(stdscr)) / 2;
 
 	draw_plain(0, "%*s%s ", indent < most ? indent : most, "",
-		   !branch->has_children ? " " : branch->folded ? glyph("▸", "+") : glyph("▾", "-"));
+		   !branch->has_children ? " " :
+		   branch->folded	 ? glyph("▸", "+") :
+					   glyph("▾", "-"));
 	if (!row || cgroup_is_untracked(view->snapshot, row))
 		name = view_cgroup_path(view, row);
 	else if (names->container_id[0] && strstr(name, names->container_id))

@@ -14,7 +14,7 @@
 #define WATCH_PERCENT		1
 #define CANDIDATE_PERCENT	5
 
-enum { PAIR_WATCH = 1, PAIR_CANDIDATE };
+enum { PAIR_BAR = 1, PAIR_WATCH, PAIR_CANDIDATE };
 
 static SCREEN *screen;
 static FILE *keyboard;
@@ -80,6 +80,7 @@ void terminal_open(void)
 	coloured = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 		   use_default_colors() == OK;
 	if (coloured) {
+		init_pair(PAIR_BAR, COLOR_CYAN, -1);
 		init_pair(PAIR_WATCH, COLOR_YELLOW, -1);
 		init_pair(PAIR_CANDIDATE, COLOR_RED, -1);
 	}
@@ -144,6 +145,11 @@ attr_t share_colour(double percent)
 	if (!coloured || percent < WATCH_PERCENT)
 		return A_NORMAL;
 	return COLOR_PAIR(percent > CANDIDATE_PERCENT ? PAIR_CANDIDATE : PAIR_WATCH);
+}
+
+attr_t bar_colour(double percent)
+{
+	return share_colour(percent) ?: coloured ? COLOR_PAIR(PAIR_BAR) : A_NORMAL;
 }
 
 /* The bytes of @text that fit in @width columns */

@@ -18,6 +18,8 @@ void terminal_run_tool(const char *const argv[]);
 const char *glyph(const char *fancy, const char *plain);
 /* By how much a share of @percent matters; nothing without colours */
 attr_t share_colour(double percent);
+/* The same, but never that of text; for a bar that is no share, @percent is 0. */
+attr_t bar_colour(double percent);
 /* Escapes @raw and draws it at the cursor, in at most @width columns and never past the edge. */
 void draw_text(const char *raw, int width);
 /* For our own words and glyphs, which need no escaping */

@@ -74,7 +74,8 @@ void tree_arrange(struct top *top)
 		bool folded = nodes[row].first_child && !current_tab(top)->search[0] &&
 			      find_folded(top, row);
 
-		top->branches[view->nr_rows] = (struct branch){ depth, nodes[row].first_child, folded };
+		top->branches[view->nr_rows] =
+			(struct branch){ depth, nodes[row].first_child, folded };
 		view->rows[view->nr_rows++] = row;
 		if (nodes[row].first_child && !folded) {
 			row = nodes[row].first_child;

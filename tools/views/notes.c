@@ -51,7 +51,8 @@ static void note_module(struct notes *notes, const struct view *view)
 		add(notes, "Loaded with processes=0: only cgroups and CPUs are told apart.");
 	else if (view->kind == ROW_PROCESS && view->figures.processes_partial)
 		add(notes, "* Some work is in [untracked], not in its process: see max_threads.");
-	else if (view->kind != ROW_PROCESS && view->kind != ROW_CPU && view->figures.cgroups_partial)
+	else if (view->kind != ROW_PROCESS && view->kind != ROW_CPU &&
+		 view->figures.cgroups_partial)
 		add(notes, "* Some work is in [untracked], not in its cgroup: see max_cgroups.");
 	if (view->figures.stale)
 		add(notes, "? A busy isolated CPU was left alone, so its work is counted late.");
@@ -64,7 +65,9 @@ static void note_coverage(struct notes *notes, const struct figures *figures)
 	const struct tlbwalk_columns *columns = &figures->snapshot->columns;
 	bool one_sided = false, some_cores = false;
 
-	for (const struct figure *figure = figures->all; figure < figures->all + figures->nr; figure++) {
+	for (size_t i = 0; i < figures->nr; i++) {
+		const struct figure *figure = &figures->all[i];
+
 		one_sided |= figure->above.one_sided;
 		for (u32 pmu = 0; pmu < columns->nr_pmus && figure->above.events; pmu++)
 			some_cores |= !(figure->above.events & columns->pmu_events[pmu]);
@@ -72,7 +75,8 @@ static void note_coverage(struct notes *notes, const struct figures *figures)
 	if (one_sided)
 		add(notes, "* A sum of loads and stores has only one of the two.");
 	if (some_cores)
-		add(notes, "* Some events exist on one kind of core only; ratios use that kind alone.");
+		add(notes,
+		    "* Some events exist on one kind of core only; ratios use that kind alone.");
 }
 
 static bool exceeds_cycles(struct view *view)
@@ -81,9 +85,12 @@ static bool exceeds_cycles(struct view *view)
 
 	if (!share || share->kind != FIGURE_RATIO)
 		return false;
-	for (size_t i = 0; i < view->nr_rows; i++)
-		if (cell_number(figure_value(&view->figures, share, view->kind, view->rows[i])) > 100)
+	for (size_t i = 0; i < view->nr_rows; i++) {
+		struct cell cell = figure_value(&view->figures, share, view->kind, view->rows[i]);
+
+		if (cell_number(cell) > 100)
 			return true;
+	}
 	return false;
 }
 
@@ -96,7 +103,8 @@ void notes_collect(struct notes *notes, struct view *view)
 	note_coverage(notes, figures);
 	for (u32 pmu = 0; pmu < view->snapshot->nr_pmus && figures->estimate; pmu++)
 		if (figures->estimates[pmu].high > 0)
-			add(notes, "~ Estimated at %s.", estimate_describe(&figures->estimates[pmu]));
+			add(notes, "~ Estimated at %s.",
+			    estimate_describe(&figures->estimates[pmu]));
 	if (exceeds_cycles(view))
 		add(notes, "A share is above 100%%: walks for loads and for stores can overlap.");
 }

@@ -6,7 +6,7 @@
 
 #define MAX_PIDS	4096
 
-void for_each_word(const char *list, void (*visit)(void *context, const char *word), void *context)
+void visit_words(const char *list, void (*visit)(void *context, const char *word), void *context)
 {
 	char *copy = xstrdup(list), *rest = copy, *word;
 	bool any = false;
@@ -50,7 +50,7 @@ void view_option(struct view_options *options, int option)
 		options->reverse = true;
 		break;
 	case 'p':
-		for_each_word(optarg, add_pid, &options->filter);
+		visit_words(optarg, add_pid, &options->filter);
 		break;
 	case OPTION_NAME:
 		if (options->filter.name)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The options that top and the tables share. */
+/* checkpatch ignores COMPLEX_MACRO: these are parts of tables. */
 #ifndef TLBWALK_VIEWS_OPTIONS_H
 #define TLBWALK_VIEWS_OPTIONS_H
 
@@ -50,6 +51,6 @@ void view_options_release(struct view_options *options);
 /* As view_field(), but a usage error lists the columns. */
 const struct field *view_need_field(const struct view *view, const char *name);
 /* Visits each word of a list that has commas or spaces between them. */
-void for_each_word(const char *list, void (*visit)(void *context, const char *word), void *context);
+void visit_words(const char *list, void (*visit)(void *context, const char *word), void *context);
 
 #endif

@@ -35,17 +35,18 @@ static unsigned int default_use(const struct view *view)
 
 static struct layout lay_out(struct view *view, const char *columns)
 {
+	const struct field *end = view->fields + view->nr_fields;
 	struct layout layout = { view, xcalloc(view->nr_fields, sizeof(const struct field *)),
 				 xcalloc(view->nr_fields, sizeof(*layout.columns)) };
 
 	if (!columns || *columns == '+') {
-		for (const struct field *at = view->fields; at < view->fields + view->nr_fields; at++)
+		for (const struct field *at = view->fields; at < end; at++)
 			if ((at->use & default_use(view)) ||
 			    (at == view->sort && at->figure != view->figures.rank))
 				add_field(&layout, at);
 	}
 	if (columns)
-		for_each_word(columns + (*columns == '+'), add_named, &layout);
+		visit_words(columns + (*columns == '+'), add_named, &layout);
 	return layout;
 }
 
@@ -124,6 +125,8 @@ static void begin_document(const struct view *view, const struct notes *notes)
 	json_u64("duration_ns", snapshot->duration_ns);
 	json_bool("total", !snapshot->is_interval);
 	json_bool("reloaded", snapshot->reloaded);
+	if (view->kind == ROW_CGROUP || view->kind == ROW_CGROUP_OWN)
+		json_bool("own", view->kind == ROW_CGROUP_OWN);
 	json_string("sorted_by", view->sort->column.name);
 	json_pmus(&view->figures);
 	json_events(snapshot);
@@ -141,8 +144,9 @@ static void print_title(const struct view *view)
 	if (follows_another)
 		putchar('\n');
 	follows_another = true;
-	output_line("%s at %.19sZ: %s, sorted by %s", view->snapshot->header->hostname, view->time,
-		    span, view->sort->column.name);
+	output_line("%s at %.19sZ: %s, %ssorted by %s", view->snapshot->header->hostname,
+		    view->time, span, view->kind == ROW_CGROUP_OWN ? "own tasks only, " : "",
+		    view->sort->column.name);
 	free(span);
 }
 

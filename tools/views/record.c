@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/command.h"
@@ -54,9 +55,10 @@ static void read_options(struct recorder *recorder, int argc, char **argv)
 }
 
 /* It names every process on the host, so it is as private as the device. */
-static int create(const struct recorder *recorder)
+static int open_output(const struct recorder *recorder)
 {
-	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (recorder->force ? O_TRUNC : O_EXCL);
+	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY |
+		    (recorder->force ? O_TRUNC : O_EXCL);
 	int fd = to_stdout(recorder) ? STDOUT_FILENO : open(recorder->path, flags, 0600);
 
 	if (fd < 0 && errno == EEXIST)
@@ -108,22 +110,23 @@ static void append_next(struct recorder *recorder)
 }
 
 /* Those that nohup or a shell has told us to ignore stay ignored. */
-static void catch_signals(sigset_t *signals)
+static void catch_signals(sigset_t *signals, int fd)
 {
 	static const int stopping[] = { SIGINT, SIGTERM, SIGHUP };
 	struct sigaction action;
+	struct stat status;
 
 	sigemptyset(signals);
 	for (size_t i = 0; i < ARRAY_SIZE(stopping); i++)
 		if (!sigaction(stopping[i], NULL, &action) && action.sa_handler != SIG_IGN)
 			sigaddset(signals, stopping[i]);
+	/* A write to a file is finished first, but one to a stalled pipe must be possible to end. */
+	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
+		sigprocmask(SIG_BLOCK, signals, NULL);
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-/*
- * False if a signal came first. At any other time a signal has its usual
- * effect, so that a write to a stalled pipe can be ended.
- */
+/* False if a signal came first */
 static bool wait_until(u64 ns, const sigset_t *signals)
 {
 	bool stopped = false;
@@ -155,8 +158,8 @@ static int record_main(int argc, char **argv)
 	first = source_next(&recorder.device);
 	tick = monotonic_ns();
 	end = recorder.duration_ns ? tick + recorder.duration_ns : UINT64_MAX;
-	recorder.fd = create(&recorder);
-	catch_signals(&signals);
+	recorder.fd = open_output(&recorder);
+	catch_signals(&signals, recorder.fd);
 	append(&recorder, first);
 	if (!recorder.count && !recorder.duration_ns && isatty(STDERR_FILENO))
 		warning("recording until Ctrl-C");
@@ -167,7 +170,8 @@ static int record_main(int argc, char **argv)
 		append_next(&recorder);
 	}
 	/* Pipes cannot be synced. */
-	if ((fsync(recorder.fd) && errno != EINVAL) || (!to_stdout(&recorder) && close(recorder.fd)))
+	if ((fsync(recorder.fd) && errno != EINVAL) ||
+	    (!to_stdout(&recorder) && close(recorder.fd)))
 		die("cannot write %s: %m", recorder.path);
 	return recorder.in_gap ? EXIT_FAILURE : EXIT_SUCCESS;
 }

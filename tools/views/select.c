@@ -22,7 +22,8 @@ static bool is_within(const char *path, const char *top)
 {
 	size_t length = strlen(top);
 
-	return length == 1 || (!strncmp(path, top, length) && (!path[length] || path[length] == '/'));
+	return length == 1 ||
+	       (!strncmp(path, top, length) && (!path[length] || path[length] == '/'));
 }
 
 static bool mark_path(struct view *view, u32 *levels, const char *path)
@@ -138,6 +139,13 @@ static bool keeps_cgroup(struct view *view, const struct selection *selection, u
 	return filter->all || level == 1 || row_is_active(view->snapshot, view->kind, row);
 }
 
+static bool keeps(struct view *view, const struct selection *selection, u32 row)
+{
+	if (view->kind == ROW_PROCESS)
+		return keeps_process(view, selection, row);
+	return view->kind == ROW_CPU || keeps_cgroup(view, selection, row);
+}
+
 bool view_select(struct view *view, const struct filter *filter)
 {
 	struct selection selection = {
@@ -152,8 +160,7 @@ bool view_select(struct view *view, const struct filter *filter)
 		found &= mark_pids(view, &selection);
 	view->nr_rows = 0;
 	for (u32 row = 0; row < view_table(view)->nr; row++)
-		if (view->kind == ROW_CPU ||
-		    (view->kind == ROW_PROCESS ? keeps_process : keeps_cgroup)(view, &selection, row))
+		if (keeps(view, &selection, row))
 			view->rows[view->nr_rows++] = row;
 	free(selection.plain_name);
 	free(selection.levels);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* tlbwalk ps, cgroups and cpus */
+/* checkpatch ignores COMPLEX_MACRO: TABLE_OPTIONS is part of a table. */
 #include <stdint.h>
 
 #include "lib/values.h"
@@ -41,7 +42,8 @@ static void read_options(struct job *job, int argc, char **argv, const struct op
 		} else if (option == 'l') {
 			job->limit = parse_number("--limit", optarg, 1, UINT32_MAX);
 		} else if (option == OPTION_DEPTH) {
-			job->options.filter.levels = parse_number("--depth", optarg, 0, INT_MAX) + 1;
+			job->options.filter.levels =
+				parse_number("--depth", optarg, 0, INT_MAX) + 1;
 		} else if (option == OPTION_OWN_TASKS) {
 			job->kind = ROW_CGROUP_OWN;
 		} else {
@@ -82,7 +84,8 @@ static void show(struct job *job, const struct snapshot *snapshot)
 	job->found |= view_select(view, &options->filter);
 	if (!job->found && !snapshot->recorded)
 		die_not_found(&options->filter);
-	view_sort(view, options->sort ? view_need_field(view, options->sort) : NULL, options->reverse);
+	view_sort(view, options->sort ? view_need_field(view, options->sort) : NULL,
+		  options->reverse);
 	if (job->limit && view->nr_rows > job->limit)
 		view->nr_rows = job->limit;
 	view_print(view, job->columns);

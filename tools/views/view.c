@@ -84,7 +84,8 @@ const struct field *view_field(const struct view *view, const char *name)
 		if (!strcasecmp(view->fields[i].column.name, name))
 			return &view->fields[i];
 	for (size_t i = 0; i < view->nr_fields; i++)
-		if (view->fields[i].column.heading && !strcasecmp(view->fields[i].column.heading, name))
+		if (view->fields[i].column.heading &&
+		    !strcasecmp(view->fields[i].column.heading, name))
 			return &view->fields[i];
 	return NULL;
 }

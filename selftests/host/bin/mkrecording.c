@@ -80,8 +80,8 @@ static __u32 find_cgroup(char *path)
 
 	for (char *name = strtok(path, "/"); name; name = strtok(NULL, "/")) {
 		for (row = machine.nr_cgroups - 1; row; row--)
-			if (machine.cgroups[row].row.parent == found && !machine.cgroups[row].gone &&
-			    !strcmp(machine.cgroups[row].name, name))
+			if (machine.cgroups[row].row.parent == found &&
+			    !machine.cgroups[row].gone && !strcmp(machine.cgroups[row].name, name))
 				break;
 		found = row ?: add_cgroup(found, name);
 	}
@@ -228,8 +228,10 @@ static void do_churn(char **words)
 			continue;
 		for (__u32 event = 0; event < machine.nr_events; event++)
 			if (machine.events[event].pmu == machine.cpus[cpu].row.pmu)
-				charge(process, cpu, event, strcmp(machine.events[event].name, "cycles") ?
-				       random() % (cycles / 8) : cycles);
+				charge(process, cpu, event,
+				       strcmp(machine.events[event].name, "cycles") ?
+					       random() % (cycles / 8) :
+					       cycles);
 	}
 }
 
@@ -295,7 +297,8 @@ static void play(const char *command, char **words)
 		cgroup = find_cgroup(words[0]);
 		machine.cgroups[cgroup].gone = command[0] == 'r';
 	} else if (!strcmp(command, "process")) {
-		add_process(number(words[0]), words[1], find_cgroup(words[2]), TLBWALK_PROCESS_LIVE);
+		add_process(number(words[0]), words[1], find_cgroup(words[2]),
+			    TLBWALK_PROCESS_LIVE);
 	} else if (!strcmp(command, "move")) {
 		move(find_process(words[0]), find_cgroup(words[1]));
 	} else if (!strcmp(command, "exit")) {
