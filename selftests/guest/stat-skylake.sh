@@ -41,7 +41,7 @@ dead_counter_is_absent() {
 	share 70 30
 	fake_set stuck ''
 	holds 'r("store_walk_cycles") | .value == null and .state == "stuck"'
-	holds 'v("load_walk_pct") == 7, ([r("walk_pct")] == []), .verdict.data == "unknown"'
+	holds 'v("load_walk_pct") == 7, v("walk_pct") == null, .verdict.data == "unknown"'
 }
 
 split_weighs_by_cycles() {
@@ -82,8 +82,31 @@ doctor_sees_rivals() {
 	grep -q '^counters *fail *others hold' out
 }
 
+# walker NAME LOAD FETCH WORK: a process with so many walk cycles in 1000, that then waits
+walker() {
+	background log stat-work "events=1,cycles 1000,0x1001008 $2,0x1001085 $3" "$4" "log=$1" await=go
+	eventually test -e "$1"
+	walkers="${walkers:+$walkers,}$pid"
+}
+
+advise_ranks_by_cost_against_memory() {
+	echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
+	fake_set counters 8
+	fake_load_tlbwalk "events=$SHARE,fetch_walk_cycles:4:0x1001085"
+	walker best 100 0 plain=8
+	walker costlier_but_larger 200 0 plain=48
+	walker huge 900 0 advised=32
+	walker fetching 2 300 plain=8
+	ranked=$walkers
+	walker negligible 9 0 plain=8
+	ends 0 tlbwalk advise --total --json
+	rmmod tlbwalk
+	holds "[.advice[] | select(.name == \"stat-work\")] | map(.pid) == [$ranked] and
+		map(.walk_pct) == [10, 20, 90, 0.2] and
+		map(.step) == [\"allocator\", \"allocator\", \"already-huge\", \"too-small\"]"
+}
+
 doctor_is_content() {
-	fake_set counters 4
 	fake_load_tlbwalk
 	fake_set tick 1
 	ends 0 tlbwalk doctor --json
@@ -107,4 +130,4 @@ doctor_is_content() {
 insmod "$TLBWALK_MODULES/fake_pmu.ko" counters=4
 run_cases shares_are_exact ratios_hold_when_multiplexed dead_counter_is_absent \
 	split_weighs_by_cycles refused_event_is_an_error module_that_holds_the_counters_is_named \
-	doctor_sees_rivals doctor_is_content
+	doctor_sees_rivals advise_ranks_by_cost_against_memory doctor_is_content

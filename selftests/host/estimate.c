@@ -138,4 +138,33 @@ TEST(change_has_the_paired_interval)
 	EXPECT_EQ(CHANGE_UNKNOWN, compare_arms(one, (double[]){ 1, NAN }, 2).kind);
 }
 
+/* Whether the report on three runs with huge pages, against three of a second, says @text */
+static bool try_says(const double seconds[3], u64 huge_bytes, const char *text)
+{
+	static struct outcome outcome = { .values[METRIC_ELAPSED][ARM_SMALL] = { 1, 1, 1 }, .nr = 3 };
+	const struct trial trial = { .argv = (char *[]){ "app", NULL } };
+	FILE *terminal = stdout;
+	char *report;
+	size_t size;
+	bool found;
+
+	memcpy(outcome.values[METRIC_ELAPSED][ARM_HUGE], seconds, 3 * sizeof(*seconds));
+	outcome.sightings[ARM_HUGE] = (struct sighting){ huge_bytes, 1000 };
+	stdout = open_memstream(&report, &size);
+	print_outcome(&trial, &outcome);
+	fclose(stdout);
+	stdout = terminal;
+	found = strstr(report, text);
+	free(report);
+	return found;
+}
+
+TEST(verdict_needs_a_clear_change_and_huge_pages)
+{
+	EXPECT_TRUE(try_says((double[]){ 0.79, 0.8, 0.81 }, 900, "takes 17.5% to 22.5% less time"));
+	EXPECT_TRUE(try_says((double[]){ 1.19, 1.2, 1.21 }, 900, "takes 17.5% to 22.5% more time"));
+	EXPECT_TRUE(try_says((double[]){ 0.6, 0.8, 1.0 }, 900, "difference in time is noise"));
+	EXPECT_TRUE(try_says((double[]){ 0.79, 0.8, 0.81 }, 40, "got no huge pages"));
+}
+
 TEST_HARNESS_MAIN

@@ -123,8 +123,6 @@ static void step(const char *name, char *value)
 	else if (!strcmp(name, "await"))
 		while (access(value, F_OK))
 			usleep(10000);
-	else if (!strcmp(name, "sleep-if-small"))
-		usleep(thp_is_disabled() ? 1000 * number(value) : 0);
 	else if (!strcmp(name, "sleep"))
 		usleep(1000 * number(value));
 	else

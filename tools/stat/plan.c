@@ -33,16 +33,17 @@ static void add_event(struct section *section, struct tlbwalk_spec spec)
 		section->events[section->nr_events++] = (struct plan_event){ spec };
 }
 
-static bool is_about_data_walks(const char *name)
+/* Whether it is among the best events of @model that together count each data walk once */
+static bool is_data_walks(const struct tlbwalk_model *model, const char *name)
 {
-	static const char *const names[] = {
-		"data_walks", "load_walks", "store_walks", "all_walks",
-		"data_tlb_misses", "load_tlb_misses", "store_tlb_misses",
+	static const char *const choices[][2] = {
+		{ "data_walks", "" }, { "load_walks", "store_walks" }, { "all_walks", "" },
+		{ "load_tlb_misses", "store_tlb_misses" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
+		if (tlbwalk_model_event(model, choices[i][0]))
+			return !strcmp(name, choices[i][0]) || !strcmp(name, choices[i][1]);
 	return false;
 }
 
@@ -56,7 +57,7 @@ static void add_model_events(struct section *section, bool walks_only)
 		if (smt && event->flags & TLBWALK_SMT_ERRATUM)
 			continue;
 		tlbwalk_model_event_spec(event, section->pmu->type, &spec);
-		if (!walks_only || is_about_data_walks(spec.name))
+		if (!walks_only || is_data_walks(section->pmu->model, spec.name))
 			add_event(section, spec);
 	}
 }

@@ -261,7 +261,7 @@ void stat_report(const struct plan *plan, const struct target *target, int statu
 	} else {
 		print_data(sections, plan->nr_sections, target);
 	}
-	stat_verdict(sections, plan->nr_sections, target);
+	stat_verdict(plan, sections, target);
 	json_end();
 	for (unsigned int i = 0; i < plan->nr_sections; i++)
 		results_release(&sections[i]);

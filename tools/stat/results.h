@@ -35,6 +35,7 @@ double result_number(const struct results *results, const char *name);
 
 /* Prints all sections and the verdict. @status is the command's. */
 void stat_report(const struct plan *plan, const struct target *target, int status);
-void stat_verdict(const struct results *sections, unsigned int nr, const struct target *target);
+void stat_verdict(const struct plan *plan, const struct results *sections,
+		  const struct target *target);
 
 #endif

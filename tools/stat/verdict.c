@@ -44,11 +44,11 @@ static struct share overall_share(const struct results *sections, unsigned int n
 	return share;
 }
 
-static const char *why_unknown(const struct results *sections, unsigned int nr)
+static const char *why_unknown(const struct plan *plan, const struct results *sections)
 {
 	bool ran = false;
 
-	for (const struct results *results = sections; results < sections + nr; results++) {
+	for (const struct results *results = sections; results < sections + plan->nr_sections; results++) {
 		if (result_number(results, "walks_per_kcycle") >= 0 &&
 		    !section_event(results->section, "load_", "walk_cycles") &&
 		    !section_event(results->section, "data_", "walk_cycles"))
@@ -58,6 +58,8 @@ static const char *why_unknown(const struct results *sections, unsigned int nr)
 	}
 	if (!ran)
 		return "the target did not run.";
+	if (plan->cause[0])
+		return plan->cause;
 	return "the cycles of data walks were not counted. To see what huge pages change, use: tlbwalk try";
 }
 
@@ -75,7 +77,8 @@ static void print_next_step(const struct target *target)
 	free(cgroup);
 }
 
-void stat_verdict(const struct results *sections, unsigned int nr, const struct target *target)
+void stat_verdict(const struct plan *plan, const struct results *sections,
+		  const struct target *target)
 {
 	static const char *const meanings[] = {
 		[VERDICT_IGNORE] = "too little to matter",
@@ -83,7 +86,8 @@ void stat_verdict(const struct results *sections, unsigned int nr, const struct 
 		[VERDICT_UNCLEAR] = "the range is too wide to tell",
 		[VERDICT_CANDIDATE] = "a candidate for huge pages",
 	};
-	struct share data = overall_share(sections, nr, false), fetch = overall_share(sections, nr, true);
+	struct share data = overall_share(sections, plan->nr_sections, false);
+	struct share fetch = overall_share(sections, plan->nr_sections, true);
 	enum verdict verdict = verdict_of(data.low, data.high);
 	enum verdict code = verdict_of(fetch.low, fetch.high);
 	const char *cycles = target->user_only ? "user cycles" : "cycles";
@@ -100,7 +104,7 @@ void stat_verdict(const struct results *sections, unsigned int nr, const struct 
 	if (output_format != OUTPUT_TEXT)
 		return;
 	if (verdict == VERDICT_UNKNOWN)
-		output_line("No verdict: %s", why_unknown(sections, nr));
+		output_line("No verdict: %s", why_unknown(plan, sections));
 	else if (data.estimated)
 		output_line("Verdict: data walks take an estimated %.1f%% to %.1f%% of %s%s: %s.", data.low,
 			    data.high, cycles, where, meanings[verdict]);

@@ -66,37 +66,50 @@ static bool open_counters(struct trial *trial, struct plan *plan, struct target 
 		return false;
 	if (plan_make(plan, &trial->request) && plan_open(plan, target) && !plan->cause[0])
 		return true;
-	strcpy(trial->no_walks, plan->cause);
+	snprintf(trial->no_walks, sizeof(trial->no_walks), "%s", plan->cause);
 	return false;
 }
 
-/* All kinds of core together; NaN unless every event counted all the time */
-static double sum_walks(struct trial *trial, const struct plan *plan)
+/* NaN unless each of its events counted all the time */
+static double sum_group(struct trial *trial, const struct section *section,
+			const struct plan_group *group)
 {
 	double sum = 0;
 
-	for (const struct section *section = plan->sections;
-	     section < plan->sections + plan->nr_sections; section++) {
-		const char *name = section->events[0].spec.name;
+	for (u64 left = group->members; left; left &= left - 1) {
+		u32 state = section->events[__builtin_ctzll(left)].state;
 
-		if (!trial->request.nr_specs)
-			name = strstr(name, "tlb_misses") ?: "walks";
-		strcpy(trial->counted, name);
-		for (const struct plan_group *group = section->groups;
-		     group < section->groups + section->nr_groups; group++) {
-			for (u64 left = group->possible_ns ? group->members : 0; left; left &= left - 1) {
-				u32 state = section->events[__builtin_ctzll(left)].state;
-
-				sum += (double)plan_group_count(group, left & -left);
-				if (state == TLBWALK_EVENT_OK && group->counted_ns >= group->possible_ns)
-					continue;
-				strcpy(trial->no_walks, state == TLBWALK_EVENT_STUCK ? cause_stuck() :
-										       cause_starved());
-				return NAN;
-			}
+		if (state != TLBWALK_EVENT_OK || group->counted_ns < group->possible_ns) {
+			snprintf(trial->no_walks, sizeof(trial->no_walks), "%s",
+				 state == TLBWALK_EVENT_STUCK ? cause_stuck() : cause_starved());
+			return NAN;
 		}
+		sum += (double)plan_group_count(group, left & -left);
 	}
 	return sum;
+}
+
+/* Over the kinds of core on which the command ran */
+static double sum_walks(struct trial *trial, const struct plan *plan)
+{
+	const char *name = plan->sections[0].events[0].spec.name;
+	bool ran = false;
+	double sum = 0;
+
+	if (!trial->request.nr_specs)
+		name = strstr(name, "tlb_misses") ?: "walks";
+	snprintf(trial->counted, sizeof(trial->counted), "%s", name);
+	for (unsigned int i = 0; i < plan->nr_sections; i++) {
+		const struct section *section = &plan->sections[i];
+
+		for (size_t at = 0; at < section->nr_groups; at++) {
+			if (!section->groups[at].possible_ns)
+				continue;
+			sum += sum_group(trial, section, &section->groups[at]);
+			ran = true;
+		}
+	}
+	return ran ? sum : NAN;
 }
 
 static double seconds(struct timeval time)

@@ -17,7 +17,8 @@ ENABLED=/sys/kernel/tlbwalk/enabled
 # holds FILTER: jq finds it true of the file "out". v(NAME) is the value of a result of stat.
 holds() {
 	# shellcheck disable=SC2016
-	jq -e 'def r($name): .results[] | select(.name == $name); def v($name): r($name).value;
+	jq -e 'def r($name): (.results[] | select(.name == $name)) // null;
+		def v($name): r($name).value;
 		def near($want; $slack): . != null and . >= $want - $slack and . <= $want + $slack;
 		[ '"$1"' ] | length > 0 and all' out >/dev/null && return
 	echo "# not true: $1"
