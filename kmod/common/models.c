@@ -105,9 +105,9 @@ const struct tlbwalk_model_event *tlbwalk_model_event_at(const struct tlbwalk_mo
 {
 	const struct tlbwalk_core *core = model->core;
 	const struct tlbwalk_model_event *event;
-	size_t list;
+	unsigned int list;
 
-	for (list = 0; list < ARRAY_SIZE(core->events) && core->events[list]; list++)
+	for (list = 0; list < TLBWALK_MAX_LISTS && core->events[list]; list++)
 		for (event = core->events[list]; event->name; event++)
 			if (!index--)
 				return event;

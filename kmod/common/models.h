@@ -34,9 +34,11 @@ struct tlbwalk_model_event {
 	u8 counters;
 };
 
+#define TLBWALK_MAX_LISTS	12
+
 struct tlbwalk_core {
 	/* Lists that each end with an empty row */
-	const struct tlbwalk_model_event *events[12];
+	const struct tlbwalk_model_event *events[TLBWALK_MAX_LISTS];
 	/* Column names, split by spaces */
 	const char *default_set;
 	const char *wide_set;

@@ -9,21 +9,22 @@
 
 #include "table.h"
 
+#define ROWS(...)	__VA_ARGS__
 #define ACCESS(access, event, select, quantity, mask, unit, ...) \
 	EVENT(access "_" quantity, (mask) | (select), event "." unit, __VA_ARGS__)
 
 #define LOAD(...)	ACCESS("load", "DTLB_LOAD_MISSES", 0x08, __VA_ARGS__)
 #define STORE(...)	ACCESS("store", "DTLB_STORE_MISSES", 0x49, __VA_ARGS__)
 #define FETCH(...)	ACCESS("fetch", "ITLB_MISSES", 0x85, __VA_ARGS__)
-#define LOAD_STORE(...)	LOAD(__VA_ARGS__), STORE(__VA_ARGS__)
-#define EACH(...)	LOAD_STORE(__VA_ARGS__), FETCH(__VA_ARGS__)
+#define LOAD_STORE(...)	ROWS(LOAD(__VA_ARGS__), STORE(__VA_ARGS__))
+#define EACH(...)	ROWS(LOAD_STORE(__VA_ARGS__), FETCH(__VA_ARGS__))
 
 /* Event 0xd0. @group is the vendor's name for it, @miss for the last TLB's misses. */
 #define RETIRED(group, miss, ...) \
-	EVENT("load_retired_misses", 0x11d0, group "." miss "_LOADS", __VA_ARGS__), \
-	EVENT("store_retired_misses", 0x12d0, group "." miss "_STORES", __VA_ARGS__), \
-	EVENT("load_retired", 0x81d0, group ".ALL_LOADS", __VA_ARGS__), \
-	EVENT("store_retired", 0x82d0, group ".ALL_STORES", __VA_ARGS__)
+	ROWS(EVENT("load_retired_misses", 0x11d0, group "." miss "_LOADS", __VA_ARGS__), \
+	     EVENT("store_retired_misses", 0x12d0, group "." miss "_STORES", __VA_ARGS__), \
+	     EVENT("load_retired", 0x81d0, group ".ALL_LOADS", __VA_ARGS__), \
+	     EVENT("store_retired", 0x82d0, group ".ALL_STORES", __VA_ARGS__))
 
 /* Counts the cycles in which an event is at least 1 */
 #define CMASK_1		0x1000000

@@ -6,10 +6,10 @@
 #define DATA(...)	ACCESS("data", "DTLB_MISSES", 0x49, __VA_ARGS__, TLBWALK_INFERRED)
 
 #define COVE_LOAD_STORE(...) \
-	ACCESS("load", "DTLB_LOAD_MISSES", 0x12, __VA_ARGS__), \
-	ACCESS("store", "DTLB_STORE_MISSES", 0x13, __VA_ARGS__)
+	ROWS(ACCESS("load", "DTLB_LOAD_MISSES", 0x12, __VA_ARGS__), \
+	     ACCESS("store", "DTLB_STORE_MISSES", 0x13, __VA_ARGS__))
 #define COVE_FETCH(...)	ACCESS("fetch", "ITLB_MISSES", 0x11, __VA_ARGS__)
-#define COVE_EACH(...)	COVE_LOAD_STORE(__VA_ARGS__), COVE_FETCH(__VA_ARGS__)
+#define COVE_EACH(...)	ROWS(COVE_LOAD_STORE(__VA_ARGS__), COVE_FETCH(__VA_ARGS__))
 
 const struct tlbwalk_model_event tlbwalk_intel_fixed[] = {
 	EVENT("cycles", 0x003c, "UNHALTED_CORE_CYCLES", TLBWALK_FIXED_COUNTER, ANY_COUNTER),

@@ -39,7 +39,7 @@ known_counts_give_the_known_share() {
 the_default_leaves_a_counter_free() {
 	rival 1 1 0 0
 	fake_load_tlbwalk
-	same "$(states | sed 's/ok *//g')" ''
+	all_are_ok
 	rival 1 1 4 0x1234
 }
 

@@ -92,7 +92,7 @@ disabling_frees_the_counters_and_keeps_the_totals() {
 }
 
 # All of a suspend but the sleep itself. The test PMU spoils any counter that is held through it.
-suspend() {
+suspend_and_resume() {
 	echo 0 >/sys/module/suspend/parameters/pm_test_delay
 	echo core >/sys/power/pm_test
 	echo mem >/sys/power/state
@@ -101,7 +101,7 @@ suspend() {
 a_suspend_leaves_no_jump() {
 	load events=cycles:0:0,faults:1:2
 	counts_on 0 1
-	suspend
+	suspend_and_resume
 	eventually faults_are_counted_on_both
 	counts_on 0 1
 }
@@ -109,7 +109,7 @@ a_suspend_leaves_no_jump() {
 a_suspend_does_not_enable() {
 	load
 	echo 0 >"$CONTROL/enabled"
-	suspend
+	suspend_and_resume
 	same "$(cat "$CONTROL/enabled" "$FAKE_PMU/live" | xargs)" '0 0'
 	counts_on
 }

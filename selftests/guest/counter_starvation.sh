@@ -20,6 +20,10 @@ state_is() {
 	[ "$(cells events $EVENT state)" = "$1" ]
 }
 
+all_count() {
+	work >/dev/null && all_are_ok
+}
+
 centiseconds() {
 	cut -d ' ' -f 1 /proc/uptime | tr -d . | sed 's/^0*//'
 }
@@ -58,8 +62,7 @@ rivals_on_every_cpu_cost_no_event_of_a_set() {
 	state_is starved
 	same "$(cat "$CONTROL/total/$EVENT")" -
 	end_rivals
-	moves() { work >/dev/null && [ -z "$(states | sed 's/ok *//g')" ]; }
-	eventually moves
+	eventually all_count
 }
 
 a_later_rival_takes_nothing() {

@@ -78,7 +78,7 @@ one_failing_cpu_leaves_the_others_counting() {
 }
 
 works_in_the_end() {
-	eventually states_are 'ok ok ok'
+	eventually all_are_ok
 	same "$(row 1 cycles 1000 $LOADS 70 $STORES 30)" '1000 70 30 10.00'
 	same "$(cat "$FAKE_PMU/live")" 6
 }

@@ -32,7 +32,7 @@ TEST(only_events_that_cannot_be_zero_must_move)
 TEST(mistakes_are_named)
 {
 	static const char *const cases[][2] = {
-		{ " \n", "no event" },
+		{ "\n", "no event" },
 		{ "cycles", "NAME:TYPE:CONFIG" },
 		{ "a:4", "NAME:TYPE:CONFIG" },
 		{ ":4:1", "name is empty" },

@@ -12,28 +12,28 @@ static const struct tlbwalk_model *after(const struct tlbwalk_model *model)
 	return tlbwalk_model_is_unknown(model) ? NULL : model + 1;
 }
 
-struct set {
+struct lineup {
 	unsigned int nr;
 	/* With room for the watchdog's cycles and a probe for a free counter */
 	const struct tlbwalk_model_event *events[TLBWALK_MAX_EVENTS + 2];
 };
 
-static struct set get_set(const struct tlbwalk_model *model, const char *name)
+static struct lineup get_set(const struct tlbwalk_model *model, const char *name)
 {
-	struct set set;
+	struct lineup set;
 
 	set.nr = tlbwalk_model_set_events(model, name, set.events);
 	return set;
 }
 
-static struct set with(struct set set, const struct tlbwalk_model_event *event)
+static struct lineup with(struct lineup set, const struct tlbwalk_model_event *event)
 {
 	set.events[set.nr++] = event;
 	return set;
 }
 
 /* Tries every assignment. Counters 16 and 17 are the fixed ones for cycles and instructions. */
-static bool schedules(const struct tlbwalk_model *model, struct set set, unsigned int used)
+static bool schedules(const struct tlbwalk_model *model, struct lineup set, unsigned int used)
 {
 	const struct tlbwalk_model_event *event;
 	unsigned int allowed;
@@ -50,7 +50,7 @@ static bool schedules(const struct tlbwalk_model *model, struct set set, unsigne
 	return false;
 }
 
-static bool schedules_with_watchdog(const struct tlbwalk_model *model, struct set set)
+static bool schedules_with_watchdog(const struct tlbwalk_model *model, struct lineup set)
 {
 	return schedules(model, with(set, tlbwalk_model_event(model, "cycles")), 0);
 }
@@ -64,7 +64,7 @@ TEST(every_set_fits_its_counters)
 {
 	for_each_model(model) {
 		for (unsigned int i = 0; tlbwalk_set_name(i); i++) {
-			struct set set = get_set(model, tlbwalk_set_name(i));
+			struct lineup set = get_set(model, tlbwalk_set_name(i));
 			bool fits = schedules_with_watchdog(model, set);
 
 			EXPECT_EQ(fits, tlbwalk_model_fits(model, set.events, set.nr, true));
@@ -88,7 +88,7 @@ TEST(default_sets_leave_a_counter_free)
 	static const struct tlbwalk_model_event any = { .name = "any", .counters = 0xff };
 
 	for_each_model(model) {
-		struct set set = get_set(model, "default");
+		struct lineup set = get_set(model, "default");
 		struct tlbwalk_spec walks;
 
 		ASSERT_TRUE(set.nr >= 2 && set.nr <= 4)
@@ -105,7 +105,7 @@ TEST(default_sets_leave_a_counter_free)
 	}
 }
 
-static bool has(struct set set, const char *name)
+static bool has(struct lineup set, const char *name)
 {
 	while (set.nr--)
 		if (!strcmp(set.events[set.nr]->name, name))
@@ -122,7 +122,7 @@ TEST(default_sets_give_the_best_ranking_whole)
 	};
 
 	for_each_model(model) {
-		struct set set = get_set(model, "default");
+		struct lineup set = get_set(model, "default");
 		size_t i = 0;
 
 		while (i < 2 && !tlbwalk_model_event(model, keys[i][0]) &&

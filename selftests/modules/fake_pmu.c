@@ -12,7 +12,6 @@
  */
 #include <linux/perf_event.h>
 #include <linux/suspend.h>
-#include <linux/version.h>
 
 #include "fake_pmu_controls.h"
 
@@ -237,8 +236,8 @@ static int fake_event_init(struct perf_event *event)
 	return 0;
 }
 
-/* Keeps the events of a task off the other kind of core */
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+/* Keeps the events of a task off the other kind of core: up to 6.1, and from 6.6 */
+#ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
 static int fake_filter_match(struct perf_event *event)
 {
 	return cpumask_test_cpu(smp_processor_id(), cpus_of(event->pmu));
@@ -298,7 +297,7 @@ static int __init register_pmu(struct pmu *pmu, const char *name, int type)
 	pmu->start = fake_start;
 	pmu->stop = fake_stop;
 	pmu->read = fake_read;
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#ifdef PERF_PMU_CAP_HETEROGENEOUS_CPUS
 	pmu->filter_match = fake_filter_match;
 	pmu->capabilities |= PERF_PMU_CAP_HETEROGENEOUS_CPUS;
 #else

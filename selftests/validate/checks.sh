@@ -54,7 +54,7 @@ check_events() {
 			[ $workload != "$(workload_of "$name")" ] || ours=$count
 		done
 		echo "$line $(perf_count "$vendor_name" "$config" "$(workload_of "$name")" u) $ours" |
-			awk -f "$HERE/judge.awk"
+			awk -f "$HERE/judge.awk" || echo "FAIL  $name could not be judged"
 	done
 }
 
@@ -74,7 +74,7 @@ check_module() {
 		echo "$name $(module_count "$name" "$workload" | per_access)" \
 			"$(perf_count "$vendor_name" "$config" "$workload")" |
 			awk '{ printf "%-5s %-30s %8s %8s\n",
-				($2 > 0 && $3 > 0 && ($2 / $3 - 1) ^ 2 < 0.15 ^ 2) ? "ok" : "FAIL", $1, $2, $3 }'
+				($2 + 0 > 0.85 * $3 && $2 + 0 < 1.15 * $3) ? "ok" : "FAIL", $1, $2, $3 }'
 	done
 }
 

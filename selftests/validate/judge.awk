@@ -55,7 +55,7 @@ function per_miss(low, high, noise,    i) {
 		faults = faults " not counted, or stuck;"
 	if ($7 == "-")
 		faults = faults " perf did not count it;"
-	else if ($8 != "-" && ($7 - $8) ^ 2 > (0.15 * $7 + 0.02) ^ 2)
+	else if ($8 != "-" && ($8 < 0.85 * $7 - 0.02 || $8 > 1.15 * $7 + 0.02))
 		faults = faults " perf differs;"
 	sub(/;$/, "", faults)
 	printf "%-5s %-30s %8s %8s %8s %8s %8s %8s %s\n", faults ? "FAIL" : checked ? "ok" : "seen",

@@ -154,7 +154,7 @@ static void event_row(struct table *table, const struct kind *kind,
 
 static void set_row(struct table *table, const struct kind *kind, const struct named_set *set)
 {
-	const char *names[TLBWALK_MAX_EVENTS];
+	const char *names[TLBWALK_MAX_EVENTS] = {};
 
 	for (unsigned int i = 0; i < set->nr; i++)
 		names[i] = set->events[i]->name;

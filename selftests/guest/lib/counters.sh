@@ -32,8 +32,8 @@ states() {
 	cells events '*' state
 }
 
-states_are() {
-	[ "$(states)" = "$1" ]
+all_are_ok() {
+	states | grep -qxE 'ok( ok)*'
 }
 
 # eventually COMMAND...
