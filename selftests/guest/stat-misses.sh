@@ -8,8 +8,9 @@ module_is_named_and_borrowed_from() {
 	insmod "$TLBWALK_KO"
 	ends 1 tlbwalk stat -- true
 	says --pause-module
-	ends 0 tlbwalk stat --json --pause-module -- hot-misses 2
-	holds 'v("load_tlb_misses") | near(200000; 40000)'
+	# 100,000 scattered reads; the kernel adds misses as it maps their pages.
+	ends 0 tlbwalk stat --json --pause-module -- hot-misses 1
+	holds 'v("load_tlb_misses") > 100000, v("store_tlb_misses") < 50000'
 	grep -q '^load_tlb_misses .* ok ' /sys/kernel/debug/tlbwalk/events
 	rmmod tlbwalk
 }

@@ -68,7 +68,7 @@ FIXTURE_VARIANT(host) {
 	bool for_code, fragmented, disabled;
 };
 
-FIXTURE_SETUP(host)
+static FIXTURE_SETUP(host)
 {
 	setenv("TLBWALK_SYSROOT", "root", 1);
 	put(THP_SYSFS "/enabled", variant->mode ?: "always [madvise] never\n");
@@ -82,7 +82,7 @@ FIXTURE_SETUP(host)
 	put_smaps(variant->areas);
 }
 
-FIXTURE_TEARDOWN(host)
+static FIXTURE_TEARDOWN(host)
 {
 }
 
