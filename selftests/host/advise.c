@@ -58,71 +58,71 @@ static void put_smaps(const struct area *areas)
 	fclose(file);
 }
 
-FIXTURE(host) {
-};
-
-FIXTURE_VARIANT(host) {
+struct example {
 	const char *step, *says, *mode;
 	struct area areas[3];
+	/* In MiB */
 	u64 growth;
 	bool for_code, fragmented, disabled;
 };
 
-static FIXTURE_SETUP(host)
+static void make_host(const struct example *example)
 {
 	setenv("TLBWALK_SYSROOT", "root", 1);
-	put(THP_SYSFS "/enabled", variant->mode ?: "always [madvise] never\n");
+	put(THP_SYSFS "/enabled", example->mode ?: "always [madvise] never\n");
 	put(THP_SYSFS "/hugepages-2048kB/enabled", "always [inherit] madvise never\n");
 	put(THP_SYSFS "/hpage_pmd_size", "2097152\n");
 	put(THP_SYSFS "/shmem_enabled", "always within_size advise [never] deny force\n");
-	put("/proc/7/status", variant->disabled ? "THP_enabled:\t0\n" : "THP_enabled:\t1\n");
-	put("/proc/buddyinfo", variant->fragmented ?
+	put("/proc/7/status", example->disabled ? "THP_enabled:\t0\n" : "THP_enabled:\t1\n");
+	put("/proc/buddyinfo", example->fragmented ?
 	    "Node 0, zone   Normal  9999 9999 9999 9999 9999 9999 9999 9999 9999  1  0 \n" :
 	    "Node 0, zone   Normal     0    0    0    0    0    0    0    0    0 50 50 \n");
-	put_smaps(variant->areas);
+	put_smaps(example->areas);
 }
 
-static FIXTURE_TEARDOWN(host)
+#define HEAP	{ "rw-p", "", 256, 100 }
+
+static const struct example examples[] = {
+	{ "thp-mode", "echo madvise | sudo tee", "always madvise [never]\n", { HEAP }, 156 },
+	{ "thp-mode", "CONFIG_TRANSPARENT_HUGEPAGE", "", { HEAP }, 156 },
+	{ "madvise", "MADV_HUGEPAGE", NULL, { HEAP }, 156 },
+	{ "allocator", "glibc.malloc.hugetlb=1", NULL, { HEAP, { "r-xp", LIBC, 1, 1 } }, 156 },
+	{ "allocator", "thp:always", NULL, { HEAP, { "r-xp", "/l/libjemalloc.so.2", 1, 1 } }, 156 },
+	{ "allocator", "UseTransparentHugePages", NULL, { HEAP, { "r-xp", "/l/libjvm.so", 9, 9 } }, 156 },
+	{ "fragmentation", "compact_memory", "[always] madvise never\n", { HEAP }, 156,
+	  .fragmented = true },
+	{ "collapse", "khugepaged", NULL, { { "rw-p", "[heap]", 100, 100, 10, "hg" } } },
+	{ "opted-out", "on purpose", NULL, { { "rw-p", "", 100, 100, 0, "nh" } } },
+	{ "opted-out", "on purpose", NULL, { HEAP }, 156, .disabled = true },
+	{ "scattered", "arenas", NULL, { { "rw-p", "", 1, 1, .copies = 50 } } },
+	{ "shared-memory", "echo advise", NULL, { HEAP, { "rw-s", "/dev/zero (deleted)", 512, 500 } }, 12 },
+	{ "file", "from files", NULL, { HEAP, { "r--s", "/data/my index", 512, 500 } }, 512 },
+	{ "code", "max-page-size", NULL, { HEAP, { "r-xp", "/bin/db", 64, 40 } }, 64, .for_code = true },
+	{ "too-small", "not help", NULL, { HEAP, { "r-xp", LIBC, 1, 1 } }, .for_code = true },
+	{ "too-small", "not help", NULL, { { "rw-p", "", 256, 3 } } },
+	{ "already-huge", "not help", NULL, { { "rw-p", "", 256, 100, 92 } } },
+	{ "already-huge", "not help", NULL, { HEAP, { "rw-s", "/anon_hugepage", 2048, 0, 2048, "ht" } } },
+};
+
+TEST(each_host_gets_its_step)
 {
-}
+	for (const struct example *example = examples; example < examples + ARRAY_SIZE(examples);
+	     example++) {
+		struct footprint footprint = {};
+		struct step step;
+		struct thp thp;
 
-#define CASE(name, ...)	FIXTURE_VARIANT_ADD(host, name) { __VA_ARGS__ }
-#define HEAP		{ "rw-p", "", 256, 100 }
-
-CASE(never, "thp-mode", "echo madvise | sudo tee", "always madvise [never]\n", { HEAP }, 156);
-CASE(no_thp, "thp-mode", "CONFIG_TRANSPARENT_HUGEPAGE", "", { HEAP }, 156);
-CASE(own_memory, "madvise", "MADV_HUGEPAGE", NULL, { HEAP }, 156);
-CASE(glibc, "allocator", "glibc.malloc.hugetlb=1", NULL, { HEAP, { "r-xp", LIBC, 1, 1 } }, 156);
-CASE(jemalloc, "allocator", "thp:always", NULL, { HEAP, { "r-xp", "/l/libjemalloc.so.2", 1, 1 } }, 156);
-CASE(java, "allocator", "UseTransparentHugePages", NULL, { HEAP, { "r-xp", "/l/libjvm.so", 9, 9 } }, 156);
-CASE(fragmented, "fragmentation", "compact_memory", "[always] madvise never\n", { HEAP }, 156,
-     .fragmented = true);
-CASE(late, "collapse", "khugepaged", NULL, { { "rw-p", "[heap]", 100, 100, 10, "hg" } });
-CASE(no_huge_page, "opted-out", "on purpose", NULL, { { "rw-p", "", 100, 100, 0, "nh" } });
-CASE(by_prctl, "opted-out", "on purpose", NULL, { HEAP }, 156, .disabled = true);
-CASE(scattered, "scattered", "arenas", NULL, { { "rw-p", "", 1, 1, .copies = 50 } });
-CASE(shared, "shared-memory", "echo advise", NULL, { HEAP, { "rw-s", "/dev/zero (deleted)", 512, 500 } }, 12);
-CASE(file, "file", "from files", NULL, { HEAP, { "r--s", "/data/my index", 512, 500 } }, 512);
-CASE(code, "code", "max-page-size", NULL, { HEAP, { "r-xp", "/bin/db", 64, 40 } }, 64, .for_code = true);
-CASE(little_code, "too-small", "not help", NULL, { HEAP, { "r-xp", LIBC, 1, 1 } }, .for_code = true);
-CASE(little_data, "too-small", "not help", NULL, { { "rw-p", "", 256, 3 } });
-CASE(transparent, "already-huge", "not help", NULL, { { "rw-p", "", 256, 100, 92 } });
-CASE(hugetlbfs, "already-huge", "not help", NULL, { HEAP, { "rw-s", "/anon_hugepage", 2048, 0, 2048, "ht" } });
-
-TEST_F(host, gets_its_step)
-{
-	struct footprint footprint = {};
-	struct step step;
-	struct thp thp;
-
-	thp_read(&thp);
-	thp.page_size = 4096;
-	ASSERT_EQ(0, footprint_add_process(&footprint, 7, &thp));
-	step = step_choose(&footprint, &thp, variant->for_code);
-	EXPECT_STREQ(variant->step, step.name);
-	EXPECT_TRUE(strstr(step.advice, variant->says) || strstr(step.command, variant->says));
-	EXPECT_EQ(variant->growth * MIB, step.growth);
-	EXPECT_EQ(!strstr(step.advice, "not help"), step.helps);
+		make_host(example);
+		thp_read(&thp);
+		thp.page_size = 4096;
+		ASSERT_EQ(0, footprint_add_process(&footprint, 7, &thp));
+		step = step_choose(&footprint, &thp, example->for_code);
+		EXPECT_STREQ(example->step, step.name);
+		EXPECT_TRUE(strstr(step.advice, example->says) || strstr(step.command, example->says))
+			TH_LOG("%s does not say %s", step.name, example->says);
+		EXPECT_EQ(example->growth * MIB, step.growth);
+		EXPECT_EQ(!strstr(step.advice, "not help"), step.helps);
+	}
 }
 
 TEST_HARNESS_MAIN
