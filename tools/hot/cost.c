@@ -9,11 +9,10 @@ enum { WALKS, CYCLES };
 
 void cost_open(struct cost *cost, const struct profile *profile, struct target *target)
 {
-	const char *names[] = {
+	const char *const names[] = {
 		profile->sampler->access == ESTIMATE_FETCH ? "fetch_walks" : "data_walks", "cycles",
 	};
 	const struct core_pmu *pmu = core_pmus()->pmu;
-	u32 still;
 
 	if (profile->sampler->method != METHOD_IBS || !core_pmus()->nr)
 		return;
@@ -26,8 +25,8 @@ void cost_open(struct cost *cost, const struct profile *profile, struct target *
 		tlbwalk_model_event_spec(event, pmu->type, &spec);
 		core_pmu_attr(pmu, &spec, &cost->group.attrs[cost->group.nr_events++]);
 	}
-	if (group_probe(&cost->group, 0, &still) == GROUP_OK)
-		group_open(&cost->group, target);
+	/* If it fails or never gets a counter, the report goes without. */
+	group_open(&cost->group, target);
 }
 
 static void read_counts(struct cost *cost)

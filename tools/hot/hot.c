@@ -144,7 +144,7 @@ static const struct command hot_command = {
 	"  -G, --cgroup CGROUP    a cgroup and those below it\n"
 	"  -d, --duration TIME    stop after this long (with --watch: 5s)\n"
 	"  -e, --events LIST      sample NAME:TYPE:CONFIG[:u|:k],... instead\n"
-	"  -F, --frequency HZ     samples a second to aim for (4000; IBS: 20000)\n"
+	"  -F, --frequency HZ     samples a second to aim for (4000; ibs_op: 10000)\n"
 	"      --period N         sample every Nth event instead\n"
 	"      --pause-module     borrow the module's counters\n"
 	"      --no-store         do not keep the cost of a walk that IBS measured\n"

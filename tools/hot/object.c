@@ -138,7 +138,7 @@ static int open_mapped_file(const struct process *process, const struct mapping 
 	int fd = try_path(xasprintf("/proc/%u/map_files/%llx-%llx", process->pid, mapping->start,
 				    mapping->end), BY_MAPPING, mapping, status);
 
-	/* That takes privileges; this does not. */
+	/* That takes privileges. Without, this is the one way to a deleted program. */
 	if (fd < 0)
 		fd = try_path(xasprintf("/proc/%u/exe", process->pid), BY_OTHER_ROOT, mapping,
 			      status);

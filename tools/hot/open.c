@@ -1,33 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opens the best events that the kernel will take, from the best method down. */
 #include "doctor/cause.h"
+#include "doctor/host.h"
 #include "hot/session.h"
-#include "lib/values.h"
 
 #define DEFAULT_FREQUENCY	4000
 /* IBS picks among all ops, and few of them miss. */
-#define IBS_FREQUENCY		20000
+#define IBS_OP_FREQUENCY	10000
 /* PERF_FORMAT_LOST, from Linux 6.0 */
 #define FORMAT_LOST		(1U << 4)
 
-static bool read_number(const char *path, u64 *value)
-{
-	FILE *file = fopen(path, "re");
-	char text[32];
-	bool found = file && fgets(text, sizeof(text), file) && text_to_u64(text, value);
-
-	if (file)
-		fclose(file);
-	return found;
-}
-
 /* The kernel refuses more than its limit, which it lowers when interrupts are slow. */
-static u64 pick_frequency(const struct hot_options *options, enum method method)
+static u64 pick_frequency(const struct hot_options *options, const struct sampler *sampler)
 {
-	u64 wanted = method == METHOD_IBS ? IBS_FREQUENCY : DEFAULT_FREQUENCY, limit;
+	bool ops = sampler->method == METHOD_IBS && sampler->access == ESTIMATE_DATA;
+	u64 wanted = ops ? IBS_OP_FREQUENCY : DEFAULT_FREQUENCY;
+	u64 limit = host_number("/proc/sys/kernel/perf_event_max_sample_rate", INT32_MAX);
 
-	if (!read_number("/proc/sys/kernel/perf_event_max_sample_rate", &limit))
-		return options->frequency ?: wanted;
 	if (options->frequency > limit)
 		warning("sampling at %llu Hz, which is kernel.perf_event_max_sample_rate", limit);
 	if (options->frequency)
@@ -50,7 +39,7 @@ static void prepare_sampler(const struct session *session, struct sampler *sampl
 		attr->sample_period = options->period;
 	} else {
 		attr->freq = 1;
-		attr->sample_freq = pick_frequency(options, sampler->method);
+		attr->sample_freq = pick_frequency(options, sampler);
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	}
 }
@@ -101,13 +90,12 @@ static const char *open_samplers(struct session *session, unsigned int nr)
 static const char *open_ibs(struct session *session, enum estimate_access access)
 {
 	char *path = xasprintf("/sys/bus/event_source/devices/%s/type", ibs_pmu_name(access));
-	const char *cause;
-	u64 type;
-	bool present = read_number(path, &type) &&
+	long type = host_number(path, -1);
+	bool present = type >= 0 &&
 		       sampler_for_ibs(next_sampler(session), access, core_pmus()->cpu_id, type);
+	const char *cause = open_samplers(session, present);
 
 	free(path);
-	cause = open_samplers(session, present);
 	if (cause && present)
 		warning("cannot use %s: %s", ibs_pmu_name(access), cause);
 	return cause;
@@ -205,13 +193,25 @@ static bool open_tracker(struct session *session)
 	return !error;
 }
 
-static bool map_rings(struct session *session)
+static int try_rings(struct session *session, size_t size)
 {
-	int error = rings_attach(&session->rings, &session->tracker, NULL);
+	int error = rings_attach(&session->rings, &session->tracker, NULL, size);
 
 	for (unsigned int i = 0; i < session->nr_samplers && !error; i++)
 		error = rings_attach(&session->rings, &session->samplers[i].group,
-				     &session->samplers[i]);
+				     &session->samplers[i], size);
+	if (error)
+		rings_free(&session->rings);
+	return error;
+}
+
+/* Without CAP_IPC_LOCK, all rings together must fit in the memory that may be locked. */
+static bool map_rings(struct session *session)
+{
+	int error = -EPERM;
+
+	for (size_t size = ring_best_size(); error == -EPERM && size >= RING_MIN; size /= 2)
+		error = try_rings(session, size);
 	if (error == -EPERM)
 		warning("cannot lock memory for the samples; raise ulimit -l, or run this with sudo");
 	else if (error)

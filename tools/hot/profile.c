@@ -15,6 +15,7 @@ void world_free(struct world *world)
 	set_free(&world->places);
 	objects_free(&world->objects);
 	tasks_free(&world->tasks);
+	intern_free();
 }
 
 void profile_init(struct profile *profile, const char *name)
@@ -127,16 +128,15 @@ void area_cover(struct area *area, u64 start, u64 end)
 		area->end = end;
 }
 
-static struct area *find_area(struct world *world, struct process *process,
-			      const struct sample *sample)
+static struct area *find_area(struct world *world, struct process *process, u64 address, bool guest)
 {
 	struct mapping *mapping;
 
-	if (is_guest(sample->mode))
+	if (guest)
 		return get_area(world, process, world->objects.guest->name, 0, 0);
-	if (is_kernel(sample->address))
+	if (is_kernel(address))
 		return get_area(world, process, world->objects.kernel->name, 0, 0);
-	mapping = tasks_find_data(&world->tasks, process, sample->address);
+	mapping = tasks_find_data(&world->tasks, process, address);
 	if (!mapping)
 		return get_area(world, process, world->objects.unknown->name, 0, 0);
 
@@ -147,7 +147,7 @@ static struct area *find_area(struct world *world, struct process *process,
 	if (mapping->area->key.name != mapping->name)
 		mapping->area->name = mapping->name;
 	area_cover(mapping->area, mapping->start, mapping->end);
-	area_cover(mapping->area, sample->address & ~0xfffULL, sample->address + 1);
+	area_cover(mapping->area, address & ~0xfffULL, address + 1);
 	process->has_new_samples = true;
 	return mapping->area;
 }
@@ -174,22 +174,23 @@ static u64 untagged(u64 address)
 	return address;
 }
 
-void profile_add(struct profile *profile, struct world *world, const struct sample *raw)
+void profile_add(struct profile *profile, struct world *world, const struct sample *sample)
 {
-	struct process *process = tasks_get(&world->tasks, raw->pid);
-	double timed = raw->latency ? (double)raw->period : 0;
-	struct tally tally = { 1, raw->period, timed, timed * raw->latency };
-	struct sample sample = *raw;
+	struct process *process = tasks_get(&world->tasks, sample->pid);
+	double timed = sample->latency ? (double)sample->period : 0;
+	struct tally tally = { 1, sample->period, timed, timed * sample->latency };
+	u64 address = untagged(sample->address);
 
 	tally_add(&profile->total, &tally);
-	profile->page_size_weight[sample.page_size] += sample.period;
-	profile->timed_samples += !!sample.latency;
-	profile->squared_latency += tally.latency * sample.latency;
+	profile->page_size_weight[sample->page_size] += sample->period;
+	profile->timed_samples += !!sample->latency;
+	profile->squared_latency += tally.latency * sample->latency;
 	profile->squared_weight += timed * timed;
 
-	tally_add(&find_frame(profile, world, process, &sample)->tally, &tally);
-	sample.address = untagged(sample.address);
-	if (sample.address)
-		tally_add(&find_region(profile, find_area(world, process, &sample),
-				       sample.address)->tally, &tally);
+	tally_add(&find_frame(profile, world, process, sample)->tally, &tally);
+	if (address) {
+		struct area *area = find_area(world, process, address, is_guest(sample->mode));
+
+		tally_add(&find_region(profile, area, address)->tally, &tally);
+	}
 }

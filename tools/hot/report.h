@@ -13,6 +13,7 @@ void report_memory(const struct profile *profile, size_t limit);
 void report_folded(const struct profile *profile, bool labelled);
 
 /* Every table begins with these. Only IBS has a latency to show in text. */
+/* A list of initializers cannot have parentheses: checkpatch ignores COMPLEX_MACRO. */
 #define TALLY_COLUMNS(profile)								\
 	{ "profile", NULL, TABLE_LEFT | TABLE_NO_TEXT },				\
 	{ "share_pct", "SHARE%", 0, 1 },						\

@@ -8,10 +8,9 @@
 
 #include "cpu/pmus.h"
 
-/* For one event: on all CPUs together, and the bounds on each */
-#define RINGS_BUDGET	(16 << 20)
-#define RING_MAX	(2 << 20)
-#define RING_MIN	(128 << 10)
+/* For one event: on all CPUs together, and on each */
+#define RINGS_BUDGET	(16UL << 20)
+#define RING_MAX	(2UL << 20)
 /* A mapping's record holds a path of up to 4 KiB. */
 #define LARGE_RECORD	(4096 + 256)
 
@@ -20,13 +19,11 @@ union record_copy {
 	u64 words[(1 << 16) / sizeof(u64)];
 };
 
-static size_t wanted_size(void)
+size_t ring_best_size(void)
 {
-	/* Others may lock only so much memory, in all their rings together. */
-	size_t budget = geteuid() ? RINGS_BUDGET / 16 : RINGS_BUDGET;
 	size_t size = RING_MAX;
 
-	while (size > RING_MIN && size * core_pmus()->online.nr > budget)
+	while (size > 2 * RING_MIN && size * core_pmus()->online.nr > RINGS_BUDGET)
 		size /= 2;
 	return size;
 }
@@ -38,14 +35,15 @@ void rings_prepare_attr(struct perf_event_attr *attr)
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
 	attr->watermark = 1;
-	attr->wakeup_watermark = wanted_size() / 4;
+	/* Only root is likely to get the best size. */
+	attr->wakeup_watermark = geteuid() ? RING_MIN / 2 : ring_best_size() / 4;
 }
 
-static int add_ring(struct rings *rings, int fd, struct sampler *sampler)
+static int add_ring(struct rings *rings, int fd, struct sampler *sampler, size_t size)
 {
 	/* By edge: the event of a thread that has ended is always ready. */
 	struct epoll_event event = { EPOLLIN | EPOLLET };
-	size_t size = wanted_size(), page_size = getpagesize();
+	size_t page_size = getpagesize();
 	u8 *memory = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
 	if (memory == MAP_FAILED)
@@ -60,7 +58,8 @@ static int add_ring(struct rings *rings, int fd, struct sampler *sampler)
 	return epoll_ctl(rings->epoll_fd, EPOLL_CTL_ADD, fd, &event) ? -errno : 0;
 }
 
-int rings_attach(struct rings *rings, const struct group *group, struct sampler *sampler)
+int rings_attach(struct rings *rings, const struct group *group, struct sampler *sampler,
+		 size_t size)
 {
 	const struct group_place **owners = xcalloc(CPU_LIST_MAX, sizeof(void *));
 	int error = 0;
@@ -70,7 +69,7 @@ int rings_attach(struct rings *rings, const struct group *group, struct sampler 
 
 		if (!owner) {
 			owners[place->cpu] = place;
-			error = add_ring(rings, place->fds[0], sampler);
+			error = add_ring(rings, place->fds[0], sampler, size);
 		} else if (ioctl(place->fds[0], PERF_EVENT_IOC_SET_OUTPUT, owner->fds[0])) {
 			error = -errno;
 		}
@@ -92,6 +91,11 @@ void rings_free(struct rings *rings)
 static u64 read_head(const struct ring *ring)
 {
 	return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+}
+
+static bool is_full(const struct ring *ring, u64 head, u64 tail)
+{
+	return head - tail > ring->size - LARGE_RECORD;
 }
 
 /* In place, unless it wraps around the end */
@@ -137,12 +141,20 @@ static void visit_one(struct ring *ring, union record_copy *copy, ring_visit *vi
 
 	visit(record, ring->sampler, context);
 	ring->tail += record->size;
-	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 	/* The kernel tells of a loss only with the next record, which may never come. */
 	if (ring->filled && ring->tail == ring->head) {
 		ring->filled = false;
 		visit(NULL, ring->sampler, context);
 	}
+}
+
+/* Once for a batch: the kernel writes the head to the same cache line. */
+static void give_back(struct ring *ring)
+{
+	u64 old_tail = ring->page->data_tail;
+
+	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_SEQ_CST);
+	ring->filled |= read_head(ring) > ring->head && is_full(ring, read_head(ring), old_tail);
 }
 
 void rings_drain(struct rings *rings, u64 limit, ring_visit *visit, void *context)
@@ -158,7 +170,7 @@ void rings_drain(struct rings *rings, u64 limit, ring_visit *visit, void *contex
 		struct ring *ring = &rings->ring[i];
 
 		ring->head = read_head(ring);
-		ring->filled |= ring->head - ring->tail > ring->size - LARGE_RECORD;
+		ring->filled |= is_full(ring, ring->head, ring->tail);
 		if (has_record_before(ring, limit, &copy))
 			heap[nr++] = ring;
 	}
@@ -166,8 +178,10 @@ void rings_drain(struct rings *rings, u64 limit, ring_visit *visit, void *contex
 		sift_down(heap, nr, i);
 	while (nr) {
 		visit_one(heap[0], &copy, visit, context);
-		if (!has_record_before(heap[0], limit, &copy))
+		if (!has_record_before(heap[0], limit, &copy)) {
+			give_back(heap[0]);
 			heap[0] = heap[--nr];
+		}
 		sift_down(heap, nr, 0);
 	}
 	free(heap);

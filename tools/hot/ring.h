@@ -6,6 +6,8 @@
 #include "hot/record.h"
 #include "perf/group.h"
 
+#define RING_MIN	(64UL << 10)
+
 struct sampler;
 
 struct ring {
@@ -24,7 +26,7 @@ struct ring {
 struct rings {
 	struct ring *ring;
 	size_t nr, capacity;
-	/* Becomes readable when a ring is a quarter full */
+	/* Becomes readable well before a ring is full */
 	int epoll_fd;
 };
 
@@ -34,8 +36,10 @@ typedef void ring_visit(const struct perf_event_header *record, struct sampler *
 
 /* Asks for the wake-ups, the clock and the fields that rings need. */
 void rings_prepare_attr(struct perf_event_attr *attr);
+size_t ring_best_size(void);
 /* Gives an open group one ring on each CPU. Returns 0 or -errno. */
-int rings_attach(struct rings *rings, const struct group *group, struct sampler *sampler);
+int rings_attach(struct rings *rings, const struct group *group, struct sampler *sampler,
+		 size_t size);
 void rings_free(struct rings *rings);
 
 /*

@@ -14,11 +14,20 @@ static size_t home_slot(const struct set *set, const void *key)
 	return hash & (set->nr_slots - 1);
 }
 
+/* Keys are a few words, for which a call of memcmp() costs more than the rest. */
+static bool same_key(const struct set *set, const char *a, const char *b)
+{
+	for (size_t at = 0; at < set->key_size; at += sizeof(u64))
+		if (memcmp(a + at, b + at, sizeof(u64)) != 0)
+			return false;
+	return true;
+}
+
 static size_t find_slot(const struct set *set, const void *key)
 {
 	size_t slot = home_slot(set, key);
 
-	while (set->slots[slot] && memcmp(set->slots[slot], key, set->key_size) != 0)
+	while (set->slots[slot] && !same_key(set, set->slots[slot], key))
 		slot = (slot + 1) & (set->nr_slots - 1);
 	return slot;
 }

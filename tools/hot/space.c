@@ -3,6 +3,8 @@
 
 #include <search.h>
 
+static void *texts;
+
 /* Mappings in a tree never overlap, so one that overlaps the key is a match. */
 static int compare_ranges(const void *left, const void *right)
 {
@@ -100,8 +102,13 @@ static int compare_texts(const void *a, const void *b)
 
 const char *intern(const char *text)
 {
-	static void *texts;
 	const char **node = tfind(text, &texts, compare_texts);
 
 	return node ? *node : tree_add(xstrdup(text), &texts, compare_texts);
+}
+
+void intern_free(void)
+{
+	tdestroy(texts, free);
+	texts = NULL;
 }

@@ -34,7 +34,8 @@ struct mapping *space_insert(struct space *space, const struct mapping *mapping)
 void space_copy(struct space *to, const struct space *from);
 void space_clear(struct space *space);
 
-/* The one copy of @text, which lasts as long as the program */
+/* The one copy of @text, which lasts until intern_free() */
 const char *intern(const char *text);
+void intern_free(void);
 
 #endif

@@ -65,7 +65,10 @@ static bool is_label(const char *name)
 	return name[0] == '$' || !strncmp(name, ".L", 2);
 }
 
-/* The list is not in order: gives each place the last symbol since the place before. */
+/*
+ * Gives each place the last symbol since the place before. The kernel's own symbols
+ * come first and in order; those of modules, which end with a tab and a name, do not.
+ */
 static void find_nearest(FILE *file, struct places places, char **names)
 {
 	char line[LINE_SIZE];
@@ -79,6 +82,9 @@ static void find_nearest(FILE *file, struct places places, char **names)
 		if (!take_hex(&text, &start) || !start || strlen(text) < 3 || is_label(text + 2))
 			continue;
 		at = places_from(places, start);
+		/* The list is slow to make, and every place has been passed. */
+		if (at == places.nr && names[0] && !strchr(text, '\t'))
+			return;
 		if (at == places.nr || start < places.place[at]->function_start)
 			continue;
 		places.place[at]->function_start = start;

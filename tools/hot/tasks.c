@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/sysmacros.h>
 
+#include "doctor/cause.h"
 #include "hot/procfs.h"
 
 /* The kernel keeps other mappings at least this far below the top of the stack. */
@@ -108,6 +109,8 @@ static struct process *get_process(struct tasks *tasks, u32 pid)
 	if (task)
 		return task->process;
 	values = (struct process){ .pid = pid, .comm = "[unknown]", .start_ns = monotonic_ns() };
+	if (!pid && !cause_pid_namespace())
+		values.comm = "[idle]";
 	procfs_identity(pid, &values.comm, &values.start_ns);
 	return add_process(tasks, &values, 0);
 }
