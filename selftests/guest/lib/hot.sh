@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# For the tests of tlbwalk hot, in guests and on the host. They work in the current folder.
+
+# shellcheck source=selftests/guest/lib/expect.sh
+. "${TLBWALK_TESTS:-$TLBWALK_SRC/selftests/guest}/lib/expect.sh"
+
+# hot ARGUMENT...: leaves the report in out, the messages in err and the exit status in $status.
+hot() {
+	tlbwalk hot "$@" >out 2>err
+	status=$?
+}
+
+# every_fault ARGUMENT...: as hot, in JSON, with a sample for each page fault.
+every_fault() {
+	hot --json --events faults:1:2 --period 1 "$@"
+}
+
+# verify NAME COMMAND...: it succeeds, or else the last report is shown.
+verify() {
+	name=$1
+	shift
+	expect "$name" "" "$("$@" >verdict 2>&1 ||
+		{ echo "status $status"; cut -c1-3000 verdict out err | head -n 40; })"
+}
+
+# holds FILTER: of the first profile in out; $all is the whole report.
+holds() {
+	# shellcheck disable=SC2016
+	jq -es '
+		def named($name): [.functions[] | select(.function // "" | split(".")[0] == $name)];
+		def samples($name): named($name) | map(.samples) | add // 0;
+		def at($start): .mappings[] | select(.start == $start);
+		def near($value; $margin): . >= $value - $margin and . <= $value + $margin;
+		.[0] as $all | $all.profiles[0] | ['"$1"'] | length > 0 and all' out
+}
+
+# check NAME FILTER
+check() {
+	verify "$1" holds "$2"
+}
+
+# refused STATUS TEXT: how the last run ended.
+refused() {
+	[ "$status" = "$1" ] && grep -qF -- "$2" err
+}
+
+# address NAME [REGIONS]: what hot-faults printed for that step, plus so many times 2 MiB.
+address() {
+	printf '0x%x' $(($(sed -n "s/^$1 //p" err) + ${2:-0} * 2097152))
+}
+
+# await FILE: until it is there; then removes it.
+await() {
+	eventually test -e "$1" && rm "$1"
+}
+
+# is_sampling PID: whether that tlbwalk has its buffers, and is asleep in its loop.
+is_sampling() {
+	grep -q perf_event "/proc/$1/maps" && grep -q poll "/proc/$1/wchan"
+}
+
+# in_background ARGUMENT...: as every_fault, until it is sampling; sets $tool.
+in_background() {
+	tlbwalk hot --json --events faults:1:2 --period 1 "$@" >out 2>err &
+	tool=$!
+	eventually is_sampling $tool
+}

@@ -1,0 +1,118 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# tlbwalk hot names the right function and line, or none. Page faults are the event.
+
+# Debian lets only root use perf events.
+[ "$(id -u)" = 0 ] || exec sudo -E env "PATH=$PATH" "$0"
+# shellcheck source=selftests/guest/lib/hot.sh
+. "$TLBWALK_SRC/selftests/guest/lib/hot.sh"
+"$TLBWALK_SRC/selftests/lab/install" jq clang binutils
+
+source=$TLBWALK_SRC/selftests/workloads/hot-faults.c
+line=$(grep -n '^TOUCHER(touch_anon)' "$source" | cut -d: -f1)
+on_its_line=".lines[0] | .samples == 640 and .line == $line and (.file | endswith(\"faults.c\"))"
+nameless='.functions[0] | .samples >= 640 and .function == null'
+
+# build OUTPUT FLAG...
+build() {
+	"${compiler:-gcc}" -w -g -D_GNU_SOURCE -pthread -o "$@" "$source"
+}
+
+# late COMMAND: the tool is stopped, and sees nothing until the shell command has ended.
+late() {
+	rm -f go
+	in_background -- sh -c "./plain await=go; $1; touch ended"
+	kill -STOP "$tool"
+	touch go
+	await ended
+	kill -CONT "$tool"
+	wait "$tool"
+}
+
+build plain -fPIE -pie
+build fixed -no-pie
+build other -no-pie -Dtouch_anon=innocent
+build libfaults.so -shared -fPIC
+gcc -o user -L. -lfaults -Wl,-rpath,"$PWD"
+compiler=clang build by-clang
+build mangled -Dtouch_anon=_ZN5space5touchEPcm
+strip -o stripped plain
+objcopy --only-keep-debug plain split.debug
+objcopy --strip-all --add-gnu-debuglink=split.debug plain split
+
+for program in plain fixed user by-clang split; do
+	every_fault -- ./$program anon
+	check "function and line: $program" "samples(\"touch_anon\") == 640, ($on_its_line)"
+done
+verify "the address is one for addr2line" \
+	grep -q "faults.c:$line\b" <(addr2line -e plain "$(jq -r '.profiles[0].lines[0].address' out)")
+
+every_fault -- ./mangled anon
+check "C++ names are demangled" '.functions[0].function == "space::touch(char*, unsigned long)"'
+
+every_fault -- ./stripped anon
+check "a stripped function gets no neighbour's name" "$nameless"
+
+DEBUGINFOD_URLS=file://$PWD/server DEBUGINFOD_CACHE_PATH=$PWD/cache every_fault -- ./stripped anon
+verify "debuginfod is not asked" test ! -e cache
+
+every_fault -- sh -c './fixed anon; ./other anon; exec ./fixed anon'
+check "programs at one address keep their own names" \
+	'samples("touch_anon") == 1280, samples("innocent") == 640'
+
+late './fixed anon'
+check "a process that ended before it was seen" 'samples("touch_anon") == 640'
+
+for change in 'cp other changed' 'cp -p other changed' 'rm changed; cp other changed' \
+	'cp other new; mv new changed'; do
+	cp fixed changed
+	late "./changed anon; $change"
+	check "no name after: $change" "samples(\"innocent\") == 0, ($nameless)"
+done
+
+cp fixed changed
+every_fault -- sh -c './changed anon mix=50; cp other changed; ./changed anon mix=50'
+check "a file rewritten between two runs" 'samples("innocent") == 640, samples("touch_anon") == 0'
+
+cp fixed deleted
+rm -f go
+./deleted mark=ready await=go anon mark=finished await=end >/dev/null &
+await ready
+cp other new && mv new deleted
+in_background -p $!
+touch go
+await finished
+kill -INT "$tool"
+wait "$tool"
+touch end
+check "a running program whose file was replaced" 'samples("touch_anon") == 640'
+
+every_fault -- ./plain 'jit=Lorg/Cache;::get (hot)'
+map=/tmp/perf-$(($(address pid))).map
+check "a JIT's perf map" '.functions[0] | .function == "Lorg/Cache;::get (hot)" and .samples == 150'
+rm -f "$map"
+
+for spoil in 'touch -d yesterday' 'chown 12345'; do
+	every_fault -- sh -c "./plain jit=stale & wait; $spoil /tmp/perf-\$!.map"
+	rm -f "/tmp/perf-$(($(address pid))).map"
+	check "a perf map is not used after: $spoil" \
+		'.functions[0] | .object == "[jit]" and .function == null'
+done
+
+hot --folded --events faults:1:2 --period 1 -- ./plain $'name=a;b\n\e[2J\xff' anon
+verify "folded stacks, with a hostile name" \
+	grep -Eq '^a\\073b\\012\\033\[2J\\377;.*;main;step_anon;touch_anon 640$' out
+
+hostile=$'x\e[2J\n\xff"'
+cp plain "$hostile"
+hot --events faults:1:2 --period 1 -- "./$hostile" "file=$hostile.data" anon
+mv out text
+every_fault -- "./$hostile" "file=$hostile.data" anon
+verify "hostile names stay text" python3 -c '
+import json
+report = json.load(open("out", encoding="utf-8"))["profiles"][0]
+assert report["mappings"][0]["comm"] == r"""x\033[2J\012\377""" + chr(34)
+text = open("text", encoding="utf-8").read()
+assert text.replace("\n", "").isprintable() and r"x\033[2J\012\377" in text'
+
+finish
