@@ -59,6 +59,17 @@ only_dead_counters_refuse_the_load() {
 	dmesg | grep -q 'no usable counter'
 }
 
+a_counter_that_is_dead_on_one_cpu_is_no_zero_there() {
+	fake_set stuck $LOADS@1,$STORES@1
+	fake_load_tlbwalk
+	same "$(row 1 cycles 1000 $LOADS 70)" '1000 - - -'
+	same "$(cells events load_walk_cycles state cpus) $(summary counts)" 'stuck 1/2 partial'
+	same "$(row 0 cycles 1000 $LOADS 70 $STORES 30)" '1000 70 30 10.00'
+	fake_set stuck ''
+	same "$(row 1 cycles 1000 $LOADS 70 $STORES 30)" '1000 70 30 10.00'
+	all_are_ok
+}
+
 a_refused_event_is_unsupported() {
 	fake_set fail $STORES
 	fake_load_tlbwalk
@@ -138,7 +149,7 @@ guests_are_counted_unless_that_stops_a_vm() {
 run_tests counts_survive_wraps_and_moves_between_counters \
 	two_counters_keep_cycles_and_one_walk_event the_default_gives_way_to_keep_a_counter_free \
 	a_dead_counter_is_stuck_and_not_zero_until_it_moves no_walk_counter_gives_no_share \
-	only_dead_counters_refuse_the_load \
+	only_dead_counters_refuse_the_load a_counter_that_is_dead_on_one_cpu_is_no_zero_there \
 	a_refused_event_is_unsupported one_failing_cpu_leaves_the_others_counting \
 	any_event_may_be_refused_at_load any_event_may_be_refused_later \
 	guests_are_counted_unless_that_stops_a_vm
