@@ -30,7 +30,7 @@ check "a mapping that is partly on huge pages" "at(\"$(address huge)\") |
 	.huge == 2097152, .resident == 2097152 + 16 * 4096"
 check "which of its regions is" "(.regions[] | select(.start == \"$(address huge)\") |
 	.pages == \"small\"), (.regions[] | select(.start == \"$(address huge 2)\") | .pages == \"huge\")"
-check "memory that mremap() moved" "at(\"$(address moved)\") | .samples == 100"
+check "memory that mremap() moved" "at(\"$(address moved)\") | .samples == 100, .size == 2097152"
 check "every table adds up" '.samples as $total |
 	(.functions, .lines, .mappings, .regions) | (map(.samples) | add) == $total'
 

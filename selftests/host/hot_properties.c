@@ -58,9 +58,10 @@ static void step(struct history *history)
 
 	if (choice < 6) {
 		WRITE(history, PERF_RECORD_MMAP2, 0, pair(pid, pid), page * PAGE, length * PAGE,
-		      offset * PAGE, 0, time, 0, 0, 'f', pair(pid, pid), time);
+		      offset * PAGE, 0, time, 0, !!choice, 'f', pair(pid, pid), time);
+		/* Without any permission, it is a hole. */
 		for (u64 i = 0; i < length; i++)
-			model[page + i] = pair(time, offset + i);
+			model[page + i] = choice ? pair(time, offset + i) : 0;
 	} else if (choice == 6) {
 		WRITE(history, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, pair(pid, pid), 'c',
 		      pair(pid, pid), time);

@@ -90,11 +90,11 @@ static void step_huge(const char *value)
 	say("huge", start);
 }
 
-/* 100 pages at an address that no record tells of */
+/* 100 pages where the records tell only of a reservation */
 static void step_moved(const char *value)
 {
 	char *start = mremap(map_regions(1, PROT_READ | PROT_WRITE), REGION, REGION,
-			     MREMAP_MAYMOVE | MREMAP_FIXED, (void *)(1UL << 36));
+			     MREMAP_MAYMOVE | MREMAP_FIXED, map_regions(1, PROT_NONE));
 
 	if (start == MAP_FAILED)
 		err(1, "mremap");

@@ -106,7 +106,7 @@ static int start_watch(struct hot_options *options)
 
 static int hot_main(int argc, char **argv)
 {
-	struct hot_options options = { .threshold = -1 };
+	static struct hot_options options = { .threshold = -1 };
 	bool has_target, interrupted;
 	int option;
 

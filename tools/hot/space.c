@@ -60,19 +60,24 @@ static struct mapping *add_part(struct space *space, const struct mapping *whole
 	return tree_add(part, &space->tree, compare_ranges);
 }
 
-struct mapping *space_insert(struct space *space, const struct mapping *mapping)
+void space_remove(struct space *space, u64 start, u64 end)
 {
 	struct mapping *old;
 
 	memset(space->recent, 0, sizeof(space->recent));
-	while ((old = space_overlap(space, mapping->start, mapping->end))) {
+	while ((old = space_overlap(space, start, end))) {
 		tdelete(old, &space->tree, compare_ranges);
-		if (old->start < mapping->start)
-			add_part(space, old, old->start, mapping->start);
-		if (old->end > mapping->end)
-			add_part(space, old, mapping->end, old->end);
+		if (old->start < start)
+			add_part(space, old, old->start, start);
+		if (old->end > end)
+			add_part(space, old, end, old->end);
 		free(old);
 	}
+}
+
+struct mapping *space_insert(struct space *space, const struct mapping *mapping)
+{
+	space_remove(space, mapping->start, mapping->end);
 	return add_part(space, mapping, mapping->start, mapping->end);
 }
 

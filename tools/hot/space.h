@@ -30,6 +30,7 @@ struct mapping *space_overlap(const struct space *space, u64 start, u64 end);
 struct mapping *space_find(struct space *space, u64 address);
 /* Returns the copy of @mapping that the space holds. */
 struct mapping *space_insert(struct space *space, const struct mapping *mapping);
+void space_remove(struct space *space, u64 start, u64 end);
 /* For a child: the copies have no areas. */
 void space_copy(struct space *to, const struct space *from);
 void space_clear(struct space *space);

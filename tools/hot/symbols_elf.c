@@ -70,6 +70,18 @@ static bool is_better(const struct place *place, const char *name, u64 start)
 		COMPARE(strlen(name), strlen(place->function))) < 0;
 }
 
+/* Without the version in name@VERSION */
+static void offer_name(struct place *place, const char *versioned, u64 start)
+{
+	char *name = xstrndup(versioned, strcspn(versioned, "@"));
+
+	if (is_better(place, name, start)) {
+		place->function = intern(name);
+		place->function_start = start;
+	}
+	free(name);
+}
+
 /* Only a symbol's own bytes get its name: its neighbour may have been stripped. */
 static void apply_symbols(Dwfl_Module *module, struct places places)
 {
@@ -85,12 +97,8 @@ static void apply_symbols(Dwfl_Module *module, struct places places)
 		    GELF_ST_TYPE(symbol.st_info) == STT_TLS)
 			continue;
 		for (size_t at = places_from(places, start);
-		     at < places.nr && places.place[at]->address - start < symbol.st_size; at++) {
-			if (is_better(places.place[at], name, start)) {
-				places.place[at]->function = intern(name);
-				places.place[at]->function_start = start;
-			}
-		}
+		     at < places.nr && places.place[at]->address - start < symbol.st_size; at++)
+			offer_name(places.place[at], name, start);
 	}
 }
 

@@ -2,6 +2,7 @@
 #include "hot/tasks.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/sysmacros.h>
 
 #include "doctor/cause.h"
@@ -171,6 +172,12 @@ static void apply_mmap(struct tasks *tasks, const struct perf_event_header *reco
 
 	if (!name || mmap->start + mmap->length <= mmap->start)
 		return;
+	/* Nothing runs or is read there, and allocators unmap most of what they reserve. */
+	if (mmap->protection == PROT_NONE) {
+		space_remove(&tasks_get(tasks, mmap->pid)->space, mmap->start,
+			     mmap->start + mmap->length);
+		return;
+	}
 	add_mapping(&(struct mapping){
 		.start = mmap->start,
 		.end = mmap->start + mmap->length,
