@@ -99,7 +99,7 @@ static void report(uint64_t id, void *unused)
 	for (int i = 0; i < MAX_KINDS; i++) {
 		const unsigned int *size = kinds[i].size;
 
-		if (times[i] > nr_visits / 10)
+		if (times[i] > nr_visits / 5)
 			printf("%14u %12u %12u %12u %12u %12lu\n", kinds[i].instructions,
 			       size[CODE_LINES], size[DATA_LINES], size[WRITTEN_LINES],
 			       size[DATA_PAGES], times[i]);

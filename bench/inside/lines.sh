@@ -8,7 +8,8 @@
 start_pair across "$ROOT/a" "$ROOT/b"
 start_pair threads "$ROOT/a"
 load
-for _ in 1 2 3 4 5; do
+# Enough of them to drown the visits that loading makes.
+for _ in $(seq 20); do
 	switch_time across
 	switch_time threads
 done >/dev/null
