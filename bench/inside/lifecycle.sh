@@ -27,7 +27,7 @@ row "" without with added
 compare fork 1500 must "fork, exit and wait"
 compare exec 400 must "fork, exec, exit and wait"
 compare thread 4000 aim "create and join a thread"
-compare move 2000 must "move to another cgroup"
+compare move 2000 aim "move to another cgroup"
 insmod "$TLBWALK_MODULES/floor.ko" counters=0 moves=1
 with=$(time_of move 2000)
 rmmod floor

@@ -44,6 +44,6 @@ show "tlbwalk cgroups -i 2"
 
 say "Which code is it? Sampling needs the emulator's one counter for the event, so it is borrowed."
 echo 1 >/sys/fs/cgroup/batch/cgroup.kill
-show "tlbwalk hot --pause-module -p $(pidof scattered) -d 2"
+show "tlbwalk hot -F 250 -l 3 --pause-module -p $(pidof scattered) -d 2"
 
 say "Try more with: selftests/lab/run riscv64 -- 'insmod \$TLBWALK_KO; tlbwalk cpus'"
