@@ -12,7 +12,7 @@ per_access() {
 		END { print seen ? sprintf("%.3f", sum / n) : "-" }'
 }
 
-# stat_count SPEC WORKLOAD. An event that should move and does not has no value, but a raw 0.
+# stat_count SPEC WORKLOAD
 stat_count() {
 	taskset -c "$cpu" tlbwalk stat --events "$1" --json -- touch_pages "$2" "$ACCESSES" 2>/dev/null |
 		jq -r --arg name "${1%%:*}" '.results[] | select(.name == $name) | .raw' | per_access
