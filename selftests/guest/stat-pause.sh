@@ -1,6 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # --pause-module leaves the module as it found it, however the tool ends.
+# shellcheck disable=SC2086 # the variables hold several words
+
 # shellcheck source=selftests/guest/lib/stat.sh
 . "$TLBWALK_TESTS/lib/stat.sh"
 

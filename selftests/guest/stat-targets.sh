@@ -1,6 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # Commands, processes and cgroups as targets, with page faults as the known count
+# shellcheck disable=SC2086 # the variables hold several words
+
 # shellcheck source=selftests/guest/lib/stat.sh
 . "$TLBWALK_TESTS/lib/stat.sh"
 

@@ -50,10 +50,12 @@ static void put_smaps(const struct area *areas)
 		bool hugetlb = strstr(flags, "ht");
 
 		for (unsigned int i = 0; i < (area->copies ?: 1); i++, start += 1ULL << 32)
-			fprintf(file, "%llx-%llx %s 00000000 00:00 0      %s\nRss: %llu kB\n%s: %llu kB\nVmFlags: rd mr %s \n",
+			fprintf(file,
+				"%llx-%llx %s 00000000 00:00 0      %s\nRss: %llu kB\n%s: %llu kB\nVmFlags: rd mr %s\n",
 				start, start + area->size * MIB, area->permissions, area->name,
-				area->resident * 1024, hugetlb ? "Private_Hugetlb" : "AnonHugePages",
-				area->huge * 1024, flags);
+				area->resident * 1024,
+				hugetlb ? "Private_Hugetlb" : "AnonHugePages", area->huge * 1024,
+				flags);
 	}
 	fclose(file);
 }
@@ -75,8 +77,8 @@ static void make_host(const struct example *example)
 	put(THP_SYSFS "/shmem_enabled", "always within_size advise [never] deny force\n");
 	put("/proc/7/status", example->disabled ? "THP_enabled:\t0\n" : "THP_enabled:\t1\n");
 	put("/proc/buddyinfo", example->fragmented ?
-	    "Node 0, zone   Normal  9999 9999 9999 9999 9999 9999 9999 9999 9999  1  0 \n" :
-	    "Node 0, zone   Normal     0    0    0    0    0    0    0    0    0 50 50 \n");
+	    "Node 0, zone   Normal  9999 9999 9999 9999 9999 9999 9999 9999 9999  1  0\n" :
+	    "Node 0, zone   Normal     0    0    0    0    0    0    0    0    0 50 50\n");
 	put_smaps(example->areas);
 }
 
@@ -88,20 +90,24 @@ static const struct example examples[] = {
 	{ "madvise", "MADV_HUGEPAGE", NULL, { HEAP }, 156 },
 	{ "allocator", "glibc.malloc.hugetlb=1", NULL, { HEAP, { "r-xp", LIBC, 1, 1 } }, 156 },
 	{ "allocator", "thp:always", NULL, { HEAP, { "r-xp", "/l/libjemalloc.so.2", 1, 1 } }, 156 },
-	{ "allocator", "UseTransparentHugePages", NULL, { HEAP, { "r-xp", "/l/libjvm.so", 9, 9 } }, 156 },
-	{ "fragmentation", "compact_memory", "[always] madvise never\n", { HEAP }, 156,
-	  .fragmented = true },
+	{ "allocator", "UseTransparentHugePages", NULL,
+	  { HEAP, { "r-xp", "/l/libjvm.so", 9, 9 } }, 156 },
+	{ "fragmentation", "compact_memory", "[always] madvise never\n",
+	  { HEAP }, 156, .fragmented = true },
 	{ "collapse", "khugepaged", NULL, { { "rw-p", "[heap]", 100, 100, 10, "hg" } } },
 	{ "opted-out", "on purpose", NULL, { { "rw-p", "", 100, 100, 0, "nh" } } },
 	{ "opted-out", "on purpose", NULL, { HEAP }, 156, .disabled = true },
 	{ "scattered", "arenas", NULL, { { "rw-p", "", 1, 1, .copies = 50 } } },
-	{ "shared-memory", "echo advise", NULL, { HEAP, { "rw-s", "/dev/zero (deleted)", 512, 500 } }, 12 },
+	{ "shared-memory", "echo advise", NULL,
+	  { HEAP, { "rw-s", "/dev/zero (deleted)", 512, 500 } }, 12 },
 	{ "file", "from files", NULL, { HEAP, { "r--s", "/data/my index", 512, 500 } }, 512 },
-	{ "code", "max-page-size", NULL, { HEAP, { "r-xp", "/bin/db", 64, 40 } }, 64, .for_code = true },
+	{ "code", "max-page-size", NULL,
+	  { HEAP, { "r-xp", "/bin/db", 64, 40 } }, 64, .for_code = true },
 	{ "too-small", "not help", NULL, { HEAP, { "r-xp", LIBC, 1, 1 } }, .for_code = true },
 	{ "too-small", "not help", NULL, { { "rw-p", "", 256, 3 } } },
 	{ "already-huge", "not help", NULL, { { "rw-p", "", 256, 100, 92 } } },
-	{ "already-huge", "not help", NULL, { HEAP, { "rw-s", "/anon_hugepage", 2048, 0, 2048, "ht" } } },
+	{ "already-huge", "not help", NULL,
+	  { HEAP, { "rw-s", "/anon_hugepage", 2048, 0, 2048, "ht" } } },
 };
 
 TEST(each_host_gets_its_step)
@@ -118,7 +124,8 @@ TEST(each_host_gets_its_step)
 		ASSERT_EQ(0, footprint_add_process(&footprint, 7, &thp));
 		step = step_choose(&footprint, &thp, example->for_code);
 		EXPECT_STREQ(example->step, step.name);
-		EXPECT_TRUE(strstr(step.advice, example->says) || strstr(step.command, example->says))
+		EXPECT_TRUE(strstr(step.advice, example->says) ||
+			    strstr(step.command, example->says))
 			TH_LOG("%s does not say %s", step.name, example->says);
 		EXPECT_EQ(example->growth * MIB, step.growth);
 		EXPECT_EQ(!strstr(step.advice, "not help"), step.helps);

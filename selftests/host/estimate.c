@@ -37,7 +37,8 @@ TEST(ibs_is_preferred_and_fetches_stand_apart)
 	EXPECT_NEAR(43.988, ibs.high, 0.002);
 	ASSERT_EQ(0, estimate_store(&zen4, &ibs));
 	ASSERT_TRUE(estimate_load(&zen4, &loaded));
-	EXPECT_STREQ("36 to 44 cycles a walk (IBS mean of 100 samples)", estimate_describe(&loaded));
+	EXPECT_STREQ("36 to 44 cycles a walk (IBS mean of 100 samples)",
+		     estimate_describe(&loaded));
 	EXPECT_FALSE(estimate_load(&(struct estimate_key){ ZEN4, "cpu", ESTIMATE_FETCH }, &loaded));
 	EXPECT_FALSE(estimate_from_samples(29, 4000, 2000000, &ibs));
 }
@@ -80,15 +81,22 @@ TEST(everyone_can_read_it_and_no_part_of_it_is_used)
 
 TEST(files_as_people_save_them)
 {
+	const char *untidy =
+		"\357\273\277CPU  authenticamd-25-11-1 \r\n\r\n# note\r\nMethod\tcalibrated\r\n low 20.5\r\nhigh 200";
 	static const char *const bad[] = {
-		HEAD "low 20\n", HEAD "low 300\nhigh 200\n", HEAD "low nan\nhigh 200\n",
-		HEAD "low -1\nhigh 200\n", HEAD "low 20\nhigh inf\n", HEAD "low 20,5\nhigh 200\n",
-		HEAD "low 20\nhigh 200\nhigh 300\n", HEAD "low 0\nhigh 0\n", HEAD "low 2 0\nhigh 200\n",
+		HEAD "low 20\n",
+		HEAD "low 300\nhigh 200\n",
+		HEAD "low nan\nhigh 200\n",
+		HEAD "low -1\nhigh 200\n",
+		HEAD "low 20\nhigh inf\n",
+		HEAD "low 20,5\nhigh 200\n",
+		HEAD "low 20\nhigh 200\nhigh 300\n",
+		HEAD "low 0\nhigh 0\n",
+		HEAD "low 2 0\nhigh 200\n",
 	};
 	struct estimate estimate;
 
-	EXPECT_EQ(NULL, parse("\xef\xbb\xbf" "CPU  authenticamd-25-11-1 \r\n\r\n# note\r\nMethod\tcalibrated\r\n low 20.5\r\nhigh 200",
-			      &estimate));
+	EXPECT_EQ(NULL, parse(untidy, &estimate));
 	EXPECT_TRUE(estimate.low == 20.5 && estimate.high == 200);
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		EXPECT_NE(NULL, parse(bad[i], &estimate));
@@ -97,8 +105,11 @@ TEST(files_as_people_save_them)
 TEST(range_comes_from_the_points_that_walk)
 {
 	struct curve curve = {
-		{ { 512, false, 12, 5, 4 }, { 8192, false, 45, 15, 14 }, { 65536, false, 130, 50, 45 },
-		  { 8192, true, 700, 360, 300 } }, 4, 3, 4, 14,
+		.points = {
+			{ 512, false, 12, 5, 4 }, { 8192, false, 45, 15, 14 },
+			{ 65536, false, 130, 50, 45 }, { 8192, true, 700, 360, 300 },
+		},
+		.nr = 4, .l1_latency = 4, .l2_latency = 14,
 	};
 	struct estimate estimate;
 
@@ -141,7 +152,8 @@ TEST(change_has_the_paired_interval)
 /* Whether the report on three runs with huge pages, against three of a second, says @text */
 static bool try_says(const double seconds[3], u64 huge_bytes, const char *text)
 {
-	static struct outcome outcome = { .values[METRIC_ELAPSED][ARM_SMALL] = { 1, 1, 1 }, .nr = 3 };
+	static struct outcome outcome = { .values[METRIC_ELAPSED][ARM_SMALL] = { 1, 1, 1 },
+					  .nr = 3 };
 	const struct trial trial = { .argv = (char *[]){ "app", NULL } };
 	FILE *terminal = stdout;
 	char *report;

@@ -33,7 +33,8 @@ static void touch(char *memory, size_t size)
 /* An aligned mapping that merges with no other */
 static void map(size_t size, int flags, int advice)
 {
-	char *memory = mmap(NULL, size + 2 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *memory =
+		mmap(NULL, size + 2 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (memory != MAP_FAILED)
 		memory = mmap(memory + HUGE_PAGE - (size_t)memory % HUGE_PAGE, size,
@@ -126,7 +127,7 @@ static void step(const char *name, char *value)
 	else if (!strcmp(name, "sleep"))
 		usleep(1000 * number(value));
 	else
-		errx(2, "no step %s", name);
+		errx(2, "unknown: %s", name);
 }
 
 /* Threads do their faults after the last step. */

@@ -33,7 +33,9 @@ static const char *candidate_name(const struct snapshot *snapshot, enum row_kind
 /* 0 for a cgroup, and where the host's number would be another process's */
 static pid_t candidate_pid(const struct snapshot *snapshot, enum row_kind kind, u32 row)
 {
-	return kind == ROW_PROCESS && !cause_pid_namespace() ? (pid_t)snapshot_process(snapshot, row)->pid : 0;
+	if (kind != ROW_PROCESS || cause_pid_namespace())
+		return 0;
+	return (pid_t)snapshot_process(snapshot, row)->pid;
 }
 
 /* The step's own command, or else one to look closer; NULL or memory to free() */
@@ -47,7 +49,8 @@ static char *candidate_command(const struct snapshot *snapshot, enum row_kind ki
 	if (!candidate->surveyed)
 		return NULL;
 	if (kind == ROW_PROCESS)
-		return xasprintf("sudo tlbwalk hot -p %d", candidate_pid(snapshot, kind, candidate->row));
+		return xasprintf("sudo tlbwalk hot -p %d",
+				 candidate_pid(snapshot, kind, candidate->row));
 	quoted = shell_quote(candidate_name(snapshot, kind, candidate->row));
 	command = xasprintf("sudo tlbwalk hot -G %s", quoted);
 	free(quoted);
@@ -57,7 +60,8 @@ static char *candidate_command(const struct snapshot *snapshot, enum row_kind ki
 static void add_bytes(struct table *table, const struct candidate *candidate, u64 bytes)
 {
 	table_cell(table, (struct cell){ candidate->surveyed ? CELL_COUNT : CELL_ABSENT,
-					 candidate->footprint.partial ? MARK_PARTIAL : 0, .count = bytes });
+					 candidate->footprint.partial ? MARK_PARTIAL : 0,
+					 .count = bytes });
 }
 
 static void add_row(struct table *table, const struct figures *figures, enum row_kind kind,
@@ -94,7 +98,8 @@ static void print_table(const struct figures *figures, const struct ranking *ran
 	const struct table_column columns[] = {
 		{ "kind", NULL, TABLE_LEFT | TABLE_NO_TEXT },
 		{ "pid" },
-		{ "walk_low_pct", "LOW%", TABLE_MARKED | (figures->estimate ? 0 : TABLE_NO_TEXT), 1 },
+		{ "walk_low_pct", "LOW%", TABLE_MARKED | (figures->estimate ? 0 : TABLE_NO_TEXT),
+		  1 },
 		{ "walk_pct", figures->estimate ? "HIGH%" : "WALK%", TABLE_MARKED, 1 },
 		{ "cost", NULL, TABLE_MARKED | TABLE_SHORT },
 		{ "small_bytes", "SMALL", TABLE_MARKED | TABLE_BYTES },
@@ -116,8 +121,8 @@ static void print_table(const struct figures *figures, const struct ranking *ran
 
 static void print_steps(const struct snapshot *snapshot, const struct ranking *ranking)
 {
-	for (const struct candidate *candidate = ranking->all; candidate < ranking->all + ranking->nr;
-	     candidate++) {
+	for (const struct candidate *candidate = ranking->all;
+	     candidate < ranking->all + ranking->nr; candidate++) {
 		const char *name = candidate_name(snapshot, ranking->kind, candidate->row);
 		pid_t pid = candidate_pid(snapshot, ranking->kind, candidate->row);
 		char *command = candidate_command(snapshot, ranking->kind, candidate);
@@ -138,9 +143,11 @@ static void print_text(const struct figures *figures, const struct ranking ranki
 {
 	if (!rankings[0].nr && !rankings[1].nr) {
 		if (figures->share)
-			output_line("No process or cgroup spends %.0f%% of its cycles on walks.", SHARE_WATCH);
+			output_line("No process or cgroup spends %.0f%% of its cycles on walks.",
+				    SHARE_WATCH);
 		else
-			output_line("No running process or cgroup has any %s.", figures->rank->name);
+			output_line("No running process or cgroup has any %s.",
+				    figures->rank->name);
 		return;
 	}
 	output_line("COST is %s in %.1f s; SCORE is that a second, for each GiB on small pages.",
@@ -150,10 +157,12 @@ static void print_text(const struct figures *figures, const struct ranking ranki
 	print_steps(figures->snapshot, &rankings[1]);
 	putchar('\n');
 	if (figures->estimate)
-		output_line("The share is an estimate: walks times %s.", estimate_describe(figures->estimate));
-	else if (!figures->share)
-		output_line("With no walk share, even the first row may not matter.%s",
-			    figure_find(figures, "walks_per_kcycle") ? " For an estimate, run: sudo tlbwalk calibrate" : "");
+		output_line("The share is an estimate: walks times %s.",
+			    estimate_describe(figures->estimate));
+	if (!figures->share)
+		output_line("With no walk share, even the first row may not matter.");
+	if (!figures->share && figure_find(figures, "walks_per_kcycle"))
+		output_line("For an estimate, run: sudo tlbwalk calibrate");
 	output_line("MAY ADD is the most memory that the step could cost. The share is not the gain: measure that with tlbwalk try.");
 }
 
@@ -166,15 +175,19 @@ static void advise(const struct snapshot *snapshot, size_t limit)
 	figures_init(&figures, snapshot);
 	if (!figures.rank || !(figures.rank->above.events & snapshot->columns.counted) ||
 	    !(strstr(figures.rank->name, "walk") || strstr(figures.rank->name, "misses")))
-		die("%s", cause_module_disabled() ?: "the module counts no walks or TLB misses; to see why, run: sudo tlbwalk doctor");
+		die("%s",
+		    cause_module_disabled() ?:
+			    "the module counts no walks or TLB misses; to see why, run: sudo tlbwalk doctor");
 	thp_read(&thp);
 	for (size_t i = 0; i < ARRAY_SIZE(rankings); i++)
-		rankings[i].all = rank_candidates(&figures, rankings[i].kind, &thp, limit, &rankings[i].nr);
+		rankings[i].all =
+			rank_candidates(&figures, rankings[i].kind, &thp, limit, &rankings[i].nr);
 
 	json_object(NULL);
 	json_u64("duration_ns", snapshot->duration_ns);
 	json_string("cost", figures.rank->name);
-	json_string("estimate", figures.estimate ? estimate_method_name(figures.estimate->method) : NULL);
+	json_string("estimate",
+		    figures.estimate ? estimate_method_name(figures.estimate->method) : NULL);
 	json_string("thp", thp_mode_name(thp.mode));
 	if (output_format == OUTPUT_TEXT)
 		print_text(&figures, rankings);
@@ -189,7 +202,8 @@ static void advise(const struct snapshot *snapshot, size_t limit)
 /* With no @duration_ns, the totals */
 static struct snapshot *measure(u64 duration_ns)
 {
-	struct timespec pause = { (time_t)(duration_ns / NSEC_PER_SEC), (long)(duration_ns % NSEC_PER_SEC) };
+	struct timespec pause = { (time_t)(duration_ns / NSEC_PER_SEC),
+				  (long)(duration_ns % NSEC_PER_SEC) };
 	struct snapshot *before, *after, *interval;
 	struct source source;
 

@@ -43,7 +43,8 @@ static enum memory_kind kind_of(const struct survey *survey, const struct smaps_
 		return MEMORY_SCATTERED;
 	if (mapping->refused || survey->disabled)
 		return MEMORY_REFUSED;
-	return mapping->advised || survey->thp->mode == THP_ALWAYS ? MEMORY_ELIGIBLE : MEMORY_UNASKED;
+	return mapping->advised || survey->thp->mode == THP_ALWAYS ? MEMORY_ELIGIBLE :
+								     MEMORY_UNASKED;
 }
 
 static enum allocator allocator_of(const char *path)
@@ -77,7 +78,8 @@ static void add_mapping(const struct smaps_mapping *mapping, void *context)
 	memory->small += small;
 	memory->huge += mapping->huge;
 	memory->growth += worst < unused ? worst : unused;
-	survey->footprint.allocator = larger(survey->footprint.allocator, allocator_of(mapping->name));
+	survey->footprint.allocator =
+		larger(survey->footprint.allocator, allocator_of(mapping->name));
 }
 
 int footprint_add_process(struct footprint *footprint, pid_t pid, const struct thp *thp)

@@ -41,13 +41,15 @@ static struct candidate *list_costly(const struct figures *figures, enum row_kin
 		fetches = fmax(0, cell_number(figure_value(figures, fetch_cost, kind, row)));
 		share = cell_number(figure_value(figures, figures->share, kind, row));
 		if (share >= 0 && fetch_share)
-			share = fmax(share, cell_number(figure_value(figures, fetch_share, kind, row)));
+			share = fmax(share,
+				     cell_number(figure_value(figures, fetch_share, kind, row)));
 		else if (share > 0)
 			share *= fmax(1, fetches / (double)cost.count);
 		if ((!cost.count && !fetches) || verdict_of(share, share) == VERDICT_IGNORE)
 			continue;
 		all = xgrow(all, &capacity, *nr + 1, sizeof(*all));
-		all[*nr] = (struct candidate){ row, cost, only_fetches || fetches > (double)cost.count };
+		all[*nr] = (struct candidate){ row, cost,
+					       only_fetches || fetches > (double)cost.count };
 		all[(*nr)++].cost.count += (u64)fetches;
 	}
 	return all;
@@ -63,7 +65,8 @@ static int read_footprint(const struct snapshot *snapshot, enum row_kind kind,
 		return footprint_add_process(&candidate->footprint,
 					     (pid_t)snapshot_process(snapshot, row)->pid, thp);
 	if (kind != ROW_PROCESS && cgroup_is_here(snapshot, row))
-		return footprint_add_cgroup(&candidate->footprint, cgroup_path(snapshot, row, buffer), thp);
+		return footprint_add_cgroup(&candidate->footprint,
+					    cgroup_path(snapshot, row, buffer), thp);
 	return -EACCES;
 }
 
@@ -78,12 +81,14 @@ static bool survey(const struct snapshot *snapshot, enum row_kind kind, struct c
 	if (error) {
 		candidate->score = NAN;
 		candidate->step = (struct step){
-			"unknown", "Its memory cannot be read. It has ended, or advise needs to run as root on the host.",
+			"unknown",
+			"Its memory cannot be read. It has ended, or advise needs to run as root on the host.",
 		};
 		return error != -ENOENT && error != -ESRCH;
 	}
 	candidate->step = step_choose(&candidate->footprint, thp, candidate->for_code);
-	candidate->score = (double)candidate->cost.count * NSEC_PER_SEC / (double)snapshot->duration_ns /
+	candidate->score = (double)candidate->cost.count * NSEC_PER_SEC /
+			   (double)snapshot->duration_ns /
 			   (fmax((double)memory.small, (double)thp->huge_size) / 0x1p30);
 	return memory.small || memory.huge;
 }

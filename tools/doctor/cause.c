@@ -25,7 +25,8 @@ static const char *__printf(1, 2) line(const char *format, ...)
 static bool module_is_installed(void)
 {
 	char *release = host_read("/proc/sys/kernel/osrelease", NULL) ?: xstrdup("");
-	char *path = xasprintf("/lib/modules/%.*s/modules.dep", (int)strcspn(release, "\n"), release);
+	char *path =
+		xasprintf("/lib/modules/%.*s/modules.dep", (int)strcspn(release, "\n"), release);
 	bool installed = host_contains(path, "/tlbwalk.ko");
 
 	free(path);
@@ -38,7 +39,8 @@ static bool signature_is_required(void)
 	const char *lockdown = "/sys/kernel/security/lockdown";
 
 	return host_contains("/sys/module/module/parameters/sig_enforce", "Y") ||
-	       host_contains(lockdown, "[integrity]") || host_contains(lockdown, "[confidentiality]");
+	       host_contains(lockdown, "[integrity]") ||
+	       host_contains(lockdown, "[confidentiality]");
 }
 
 /* The certificate that DKMS signs with, if shim's list of enrolled keys lacks it */
@@ -128,6 +130,7 @@ const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole
 	case EACCES:
 	case EPERM:
 		return cause_perf_denied(attr, whole_cpus);
+	/* It comes from the kernel: checkpatch ignores ENOSYS. */
 	case ENOSYS:
 		return "perf_event_open() is missing; use a kernel with CONFIG_PERF_EVENTS, outside any sandbox";
 	case EMFILE:

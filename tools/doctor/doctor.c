@@ -49,7 +49,8 @@ static const char *cause_event_state(u32 state)
 		return cause_dead_counter();
 	if (state == TLBWALK_EVENT_OFF)
 		return "this PMU has too few counters; choose fewer events with the module's events=";
-	return cause_no_pmu() ?: "the kernel refuses it; to see what can be counted, run: tlbwalk events";
+	return cause_no_pmu() ?:
+		       "the kernel refuses it; to see what can be counted, run: tlbwalk events";
 }
 
 /* One line for each state that an event is in */
@@ -113,7 +114,8 @@ static void check_counters(struct examination *examination, const struct core_pm
 		group.nr_events = group.refused;
 		health = group_probe(&group, must_move, &still);
 	}
-	borrowable = examination->module_counts && (health == GROUP_STARVED || event_has_one_user());
+	borrowable = examination->module_counts &&
+		     (health == GROUP_STARVED || event_has_one_user());
 	if (health < 0)
 		report(examination, "counters", BROKEN, "%s",
 		       cause_perf(-health, &group.attrs[group.refused], false));
@@ -159,7 +161,8 @@ static void check_pmu(struct examination *examination, const struct core_pmu *pm
 /* Counting whole CPUs needs the most privilege, and a software event needs no PMU. */
 static void check_permission(struct examination *examination)
 {
-	const struct tlbwalk_spec dummy = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
+	const struct tlbwalk_spec dummy = { .type = PERF_TYPE_SOFTWARE,
+					    .config = PERF_COUNT_SW_DUMMY };
 	struct group group = { .nr_events = 1, .spread = GROUP_WHOLE_CPUS };
 	struct target self = {};
 	int wide, own;
@@ -170,9 +173,11 @@ static void check_permission(struct examination *examination)
 	group_close(&group, &self);
 	own = wide ? group_probe(&group, 0, &still) : 0;
 	if (own < 0)
-		report(examination, "permission", BROKEN, "%s", cause_perf(-own, group.attrs, false));
+		report(examination, "permission", BROKEN, "%s",
+		       cause_perf(-own, group.attrs, false));
 	else if (wide)
-		report(examination, "permission", LIMITED, "only your own processes can be measured: %s",
+		report(examination, "permission", LIMITED,
+		       "only your own processes can be measured: %s",
 		       cause_perf(-wide, group.attrs, true));
 	else
 		report(examination, "permission", FINE, "any process or cgroup can be measured");
@@ -182,7 +187,9 @@ static int doctor_main(int argc, char **argv)
 {
 	static const struct option options[] = { JSON_OPTION, CSV_OPTION, {} };
 	static const struct table_column columns[] = {
-		{ "check", NULL, TABLE_LEFT }, { "status", NULL, TABLE_LEFT }, { "detail", NULL, TABLE_LEFT },
+		{ "check", NULL, TABLE_LEFT },
+		{ "status", NULL, TABLE_LEFT },
+		{ "detail", NULL, TABLE_LEFT },
 	};
 	struct examination examination = { .module_counts = host_number(MODULE_ENABLED, 0) };
 
@@ -196,7 +203,8 @@ static int doctor_main(int argc, char **argv)
 	check_permission(&examination);
 	check_module(&examination);
 	check_cause(&examination, "cgroups", cause_no_cgroup2(), "cgroup v2 is mounted");
-	check_cause(&examination, "pids", cause_pid_namespace(), "this is the host's PID namespace");
+	check_cause(&examination, "pids", cause_pid_namespace(),
+		    "this is the host's PID namespace");
 	table_end(examination.table);
 	return examination.broken ? EXIT_FAILURE : EXIT_SUCCESS;
 }

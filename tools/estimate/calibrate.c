@@ -36,7 +36,8 @@ static void print_curve(const struct curve *curve, u64 page_size)
 	};
 	struct table *table = table_begin("curve", columns, ARRAY_SIZE(columns));
 
-	for (const struct point *point = curve->points; point < curve->points + curve->nr; point++) {
+	for (const struct point *point = curve->points; point < curve->points + curve->nr;
+	     point++) {
 		table_row(table);
 		table_count(table, point->pages);
 		table_count(table, point->pages * page_size);
@@ -59,8 +60,8 @@ static void store(const struct estimate_key *key, const struct estimate *estimat
 	if (error == -ENODEV)
 		die("nothing stored: this CPU does not name its model");
 	if (error)
-		die("nothing stored: cannot write in %s: %s%s", estimate_directory(), strerror(-error),
-		    error == -EACCES ? "; run this with sudo" : "");
+		die("nothing stored: cannot write in %s: %s%s", estimate_directory(),
+		    strerror(-error), error == -EACCES ? "; run this with sudo" : "");
 	output_line("Stored in %s, for any machine with this CPU model.", estimate_directory());
 }
 
@@ -153,7 +154,8 @@ static int calibrate_main(int argc, char **argv)
 		calibrate(&calibration, &(struct estimate_key){ pmus->cpu_id });
 	for (const struct core_pmu *pmu = pmus->pmu; pmu < pmus->pmu + pmus->nr; pmu++) {
 		if (pmus->nr > 1 && !run_on_cpus(&pmu->cpus))
-			warning("leaving out %s: this process may not run on those cores", pmu->name);
+			warning("leaving out %s: this process may not run on those cores",
+				pmu->name);
 		else
 			calibrate(&calibration, &(struct estimate_key){ pmu->cpu_id, pmu->name });
 	}

@@ -83,7 +83,8 @@ struct chain chain_build(char *memory, size_t length, size_t slot_size, size_t s
 	struct chain chain = { .length = length };
 
 	for (size_t i = 0; i < length; i++) {
-		size_t other = nrand48(seed) % (i + 1), line = nrand48(seed) % (slot_size / LINE_SIZE);
+		size_t other = nrand48(seed) % (i + 1);
+		size_t line = nrand48(seed) % (slot_size / LINE_SIZE);
 
 		links[i] = links[other];
 		links[other] = memory + i * stride + line * LINE_SIZE;

@@ -40,7 +40,8 @@ static struct buffer map_buffer(size_t size, size_t alignment, int advice)
 	if (buffer.mapping == MAP_FAILED)
 		die("cannot map memory: %m; choose a smaller --size");
 	buffer.memory = buffer.mapping + alignment - (size_t)buffer.mapping % alignment;
-	if (mprotect(buffer.memory, size, PROT_READ | PROT_WRITE) || madvise(buffer.memory, size, advice))
+	if (mprotect(buffer.memory, size, PROT_READ | PROT_WRITE) ||
+	    madvise(buffer.memory, size, advice))
 		die("cannot map memory: %m; choose a smaller --size");
 	return buffer;
 }
@@ -104,7 +105,8 @@ static struct point measure_point(struct bench *bench, size_t pages, bool cold)
 
 static double cache_latency(const struct bench *bench, size_t bytes)
 {
-	struct chain chain = chain_build(bench->huge.memory, bytes / LINE_SIZE, LINE_SIZE, LINE_SIZE);
+	struct chain chain =
+		chain_build(bench->huge.memory, bytes / LINE_SIZE, LINE_SIZE, LINE_SIZE);
 	double cycles[ROUNDS], ghz;
 
 	for (int i = 0; i < ROUNDS; i++)
@@ -148,7 +150,8 @@ bool curve_is_splintered(const struct curve *curve)
 {
 	double lost = 0, whole = 0;
 
-	for (const struct point *point = curve->points; point < curve->points + curve->nr; point++) {
+	for (const struct point *point = curve->points; point < curve->points + curve->nr;
+	     point++) {
 		if (point->cold || point->pages < WALKING_PAGES || point->pages > 4 * WALKING_PAGES)
 			continue;
 		lost += point->huge - point->packed;

@@ -46,7 +46,8 @@ static bool name_model(const struct estimate_key *key, char model[MODEL_SIZE])
 {
 	bool hybrid = key->pmu && !strncmp(key->pmu, "cpu_", 4);
 
-	snprintf(model, MODEL_SIZE, "%s%s%s", key->cpu_id, hybrid ? "-" : "", hybrid ? key->pmu : "");
+	snprintf(model, MODEL_SIZE, "%s%s%s", key->cpu_id, hybrid ? "-" : "",
+		 hybrid ? key->pmu : "");
 	for (const char *at = model; *at; at++)
 		if (!isalnum((unsigned char)*at) && *at != '-' && *at != '_')
 			return false;
@@ -54,7 +55,8 @@ static bool name_model(const struct estimate_key *key, char model[MODEL_SIZE])
 	return key->cpu_id[0] && strcmp(key->cpu_id, "riscv") != 0;
 }
 
-static char *name_file(const char *model, const struct estimate_key *key, enum estimate_method method)
+static char *name_file(const char *model, const struct estimate_key *key,
+		       enum estimate_method method)
 {
 	return xasprintf("%s/%s.%s%s", estimate_directory(), model, estimate_method_name(method),
 			 key->access == ESTIMATE_FETCH ? "-fetch" : "");
@@ -108,8 +110,9 @@ const char *estimate_parse(char *text, const char *model, enum estimate_method m
 		return "it is from another CPU model";
 	if (strcasecmp(fields[METHOD], estimate_method_name(method)) != 0)
 		return "it is from another method";
-	if (!read_cycles(fields[LOW], &estimate->low) || !read_cycles(fields[HIGH], &estimate->high) ||
-	    estimate->low > estimate->high || !estimate->high)
+	if (!read_cycles(fields[LOW], &estimate->low) ||
+	    !read_cycles(fields[HIGH], &estimate->high) || estimate->low > estimate->high ||
+	    !estimate->high)
 		return "low and high are not a range of cycles";
 	if (method == ESTIMATE_IBS &&
 	    (!read_cycles(fields[MEAN], &estimate->mean) || !fields[SAMPLES] ||
@@ -175,16 +178,19 @@ bool estimate_load(const struct estimate_key *key, struct estimate *estimate)
 /* The model is last, so that a copy cut short is refused. */
 static int write_file(int fd, const char *model, const struct estimate *estimate)
 {
-	int written = dprintf(fd, "# Cycles for one page walk; see tlbwalk-calibrate(1)\nmethod %s\n",
+	int written = dprintf(fd,
+			      "# Cycles for one page walk; see tlbwalk-calibrate(1)\nmethod %s\n",
 			      estimate_method_name(estimate->method));
 
 	if (written >= 0 && estimate->method == ESTIMATE_IBS)
-		written = dprintf(fd, "mean %.2f\nsamples %llu\n", estimate->mean, estimate->samples);
+		written =
+			dprintf(fd, "mean %.2f\nsamples %llu\n", estimate->mean, estimate->samples);
 	else if (written >= 0 && estimate->dram_latency)
 		written = dprintf(fd, "cache_latency %.2f\ndram_latency %.2f\n",
 				  estimate->cache_latency, estimate->dram_latency);
 	if (written >= 0)
-		written = dprintf(fd, "low %.2f\nhigh %.2f\ncpu %s\n", estimate->low, estimate->high, model);
+		written = dprintf(fd, "low %.2f\nhigh %.2f\ncpu %s\n", estimate->low,
+				  estimate->high, model);
 	return written < 0 || fchmod(fd, 0644) || fsync(fd) ? -errno : 0;
 }
 
@@ -215,7 +221,8 @@ int estimate_store(const struct estimate_key *key, const struct estimate *estima
 	return error;
 }
 
-bool estimate_from_samples(u64 samples, double sum, double sum_of_squares, struct estimate *estimate)
+bool estimate_from_samples(u64 samples, double sum, double sum_of_squares,
+			   struct estimate *estimate)
 {
 	double count = (double)samples, mean, variance, margin;
 
@@ -242,6 +249,7 @@ const char *estimate_describe(const struct estimate *estimate)
 			 estimate->samples);
 	else
 		snprintf(text + length, sizeof(text) - length, "(%s)",
-			 estimate->method == ESTIMATE_FILLS ? "from the walker's fills" : "calibrated");
+			 estimate->method == ESTIMATE_FILLS ? "from the walker's fills" :
+							      "calibrated");
 	return text;
 }

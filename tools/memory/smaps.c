@@ -18,7 +18,7 @@ static bool parse_heading(char *line, struct smaps_mapping *mapping)
 	mapping->shared = at[4] == 's';
 	for (int field = 0; field < 4; field++) {
 		at += strspn(at, " ");
-		at += strcspn(at, " \n");
+		at += strcspn(at, "\n ");
 	}
 	at += strspn(at, " ");
 	at[strcspn(at, "\n")] = '\0';

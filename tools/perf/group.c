@@ -76,7 +76,8 @@ static void close_places(struct group *group)
 
 static int open_place(struct group *group, const struct target *target, pid_t tid, int cpu)
 {
-	bool in_cgroup = target->cgroup && target->cgroup_fd >= 0 && group->spread != GROUP_WHOLE_CPUS;
+	bool in_cgroup = target->cgroup && target->cgroup_fd >= 0 &&
+			 group->spread != GROUP_WHOLE_CPUS;
 	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
 	struct group_place *place = &group->places[group->nr_places];
 
@@ -109,7 +110,8 @@ static int open_places(struct group *group, const struct target *target, const p
 	group->places = xcalloc(nr_tids * nr_cpus, sizeof(*group->places));
 	for (size_t thread = 0; thread < nr_tids; thread++) {
 		for (size_t i = 0; i < nr_cpus; i++) {
-			int error = open_place(group, target, tids[thread], any_cpu ? -1 : cpus->cpu[i]);
+			int error = open_place(group, target, tids[thread],
+					       any_cpu ? -1 : cpus->cpu[i]);
 
 			if (error && error != -ESRCH) {
 				close_places(group);
@@ -142,7 +144,8 @@ static int open_process(struct group *group, struct target *target)
 		close_places(group);
 	}
 	if (!target->threads_missed)
-		warning("process %d starts threads so fast that a few may be left out", target->pid);
+		warning("process %d starts threads so fast that a few may be left out",
+			target->pid);
 	target->threads_missed = true;
 	return 0;
 }
@@ -225,7 +228,8 @@ const char *group_cause(const struct group *group, const struct target *target, 
 	error = abs(error);
 	if (error == EACCES && target->pid && !target->argv && kill(target->pid, 0))
 		return "the process belongs to another user; run this with sudo";
-	if (target->cgroup && (error == ENOENT || error == EBADF) && group_probe(&alone, 0, &still) >= 0)
+	if (target->cgroup && (error == ENOENT || error == EBADF) &&
+	    group_probe(&alone, 0, &still) >= 0)
 		return "perf's controller is not active in cgroup v2; unmount any v1 perf_event hierarchy, or run: echo +pids | sudo tee /sys/fs/cgroup/cgroup.subtree_control";
 	return cause_perf(error, attr, covers_whole_cpus(group, target));
 }

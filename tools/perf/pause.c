@@ -124,7 +124,7 @@ static int start_keeper(int meeting)
 	if (keeper < 0)
 		die("cannot pause the module: %m");
 	if (!keeper)
-		keep((int[]){ [FD_TOOL] = sockets[1], [FD_TOOL_END] = self, [FD_MEETING] = meeting });
+		keep((int[NR_FDS]){ sockets[1], self, meeting });
 	close(sockets[1]);
 	close(self);
 	keeper_socket = sockets[0];

@@ -24,7 +24,8 @@ static void miss_the_tlb(void)
 	for (size_t at = 0; at < size; at += 4 * page) {
 		char *here = memory + at;
 
-		__atomic_store_n(here, __atomic_load_n(here + page, __ATOMIC_RELAXED), __ATOMIC_RELAXED);
+		__atomic_store_n(here, __atomic_load_n(here + page, __ATOMIC_RELAXED),
+				 __ATOMIC_RELAXED);
 		/* The kernel stores to one fresh page and loads from another. */
 		if (!getcwd(here + 2 * page, page) || access(here + 3 * page, F_OK))
 			continue;
@@ -81,7 +82,8 @@ int group_probe(struct group *group, u32 must_move, u32 *still)
 	result = group_open(&probe, &self);
 	group->refused = probe.refused;
 	if (result) {
-		group->attrs[group->refused].exclude_kernel = probe.attrs[probe.refused].exclude_kernel;
+		group->attrs[group->refused].exclude_kernel =
+			probe.attrs[probe.refused].exclude_kernel;
 		return result;
 	}
 	/* If a cpuset keeps this process off that kind of core, hope for the best. */

@@ -150,7 +150,7 @@ static bool proc_is_ours(void)
 static int find_process(struct target *target)
 {
 	if (!target->argv && !proc_is_ours()) {
-		warning("/proc is not that of this PID namespace; run: mount -t proc proc /proc");
+		warning("/proc is not that of this PID namespace; run: mount -t proc none /proc");
 		return -1;
 	}
 	target->pidfd = (int)syscall(SYS_pidfd_open, target->pid, 0);

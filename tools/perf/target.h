@@ -16,6 +16,7 @@
 #include "lib/util.h"
 
 #define TARGET_OPTION_PAUSE	0x1000
+/* Rows of a table of options: checkpatch ignores COMPLEX_MACRO. */
 #define TARGET_LONG_OPTIONS \
 	{ "pid", required_argument, NULL, 'p' }, \
 	{ "cgroup", required_argument, NULL, 'G' }, \

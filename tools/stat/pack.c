@@ -21,7 +21,8 @@ static const char *const wishes[][MAX_WISH] = {
 	{ "cycles", "_tlb_misses" },
 	{ "_walks_started", "_walks", "_retired_misses" },
 	{ "_retired_misses", "_retired" },
-	{ "_walks_4k", "_walks_coalesced", "_walks_2m", "_walks_1g", "_walks_small", "_walks_large" },
+	{ "_walks_4k", "_walks_coalesced", "_walks_2m", "_walks_1g", "_walks_small",
+	  "_walks_large" },
 	{ "cycles", "_walk_stall_cycles", "_tlb_stall_cycles" },
 	{ "all_walker_fills", "all_walker_fills_l2", "all_walker_fills_dram", "data_walks",
 	  "fetch_walks" },
@@ -87,6 +88,7 @@ static int try_group(const struct section *section, u64 members)
 /* Returns what trying these events by themselves gave. */
 static int place(struct section *section, u64 members)
 {
+	bool software = needs_no_counter(section, members);
 	int health;
 
 	for (size_t i = 0; i < section->nr_groups; i++)
@@ -99,7 +101,7 @@ static int place(struct section *section, u64 members)
 		struct plan_group *group = &section->groups[i];
 
 		/* Software events need not take turns. */
-		if (needs_no_counter(section, members) == needs_no_counter(section, group->members) &&
+		if (software == needs_no_counter(section, group->members) &&
 		    try_group(section, group->members | members) == GROUP_OK) {
 			group->members |= members;
 			return GROUP_OK;

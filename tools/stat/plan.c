@@ -131,7 +131,8 @@ static bool probe_event(struct plan *plan, struct section *section, unsigned int
 /* Cycles and instructions alone are not worth a run. */
 static bool tlb_events_are_all_held(const struct section *section)
 {
-	u64 basics = section_event(section, "", "cycles") | section_event(section, "", "instructions");
+	u64 basics = section_event(section, "", "cycles") |
+		     section_event(section, "", "instructions");
 	bool held = false;
 
 	for (unsigned int i = 0; i < section->nr_events; i++) {

@@ -15,8 +15,8 @@ static const struct {
 	const char *name, *label;
 } quantities[] = {
 	{ "walk_pct", "walk share, % of cycles" },
-	{ "walk_low_pct", "walk share, at least %" },
-	{ "walk_high_pct", "walk share, at most %" },
+	{ "walk_low_pct", "walk share, low estimate" },
+	{ "walk_high_pct", "walk share, high estimate" },
 	{ "walker_pct", "busy walkers, % of cycles" },
 	{ "cycles_per_walk", "cycles per walk" },
 	{ "walk_latency", "latency of a walk, cycles" },
@@ -50,7 +50,8 @@ static const char *mode_name(const struct section *section, const struct plan_ev
 
 static const char *state_name(const struct plan_event *event)
 {
-	return event->state == TLBWALK_EVENT_OFF ? "not counted" : tlbwalk_event_state_name(event->state);
+	return event->state == TLBWALK_EVENT_OFF ? "not counted" :
+						   tlbwalk_event_state_name(event->state);
 }
 
 /* Rounded down, so that only the whole time reads 100 */
@@ -212,7 +213,8 @@ static void print_data(const struct results *sections, unsigned int nr, const st
 			add_row(table, results, &results->all[i], target);
 			if (results->estimated && !results->all[i].event &&
 			    results->all[i].value.marks & MARK_ESTIMATE)
-				json_string("method", estimate_method_name(results->estimate.method));
+				json_string("method",
+					    estimate_method_name(results->estimate.method));
 		}
 	}
 	table_end(table);

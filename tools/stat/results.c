@@ -16,7 +16,8 @@ struct group_snapshot {
 	} row;
 };
 
-const struct result *result_find(const struct results *results, const char *prefix, const char *name)
+const struct result *result_find(const struct results *results, const char *prefix,
+				 const char *name)
 {
 	size_t length = strlen(prefix);
 
@@ -77,7 +78,9 @@ static void add_count(struct results *results, unsigned int index, const struct 
 	const struct plan_group *group;
 
 	result->event = &section->events[index];
-	group = best_group(section, companions(section, index)) ?: best_group(section, 1ULL << index);
+	group = best_group(section, companions(section, index));
+	if (!group)
+		group = best_group(section, 1ULL << index);
 	if (result->event->state != TLBWALK_EVENT_OK || !group)
 		return;
 	result->group = group;
@@ -92,23 +95,34 @@ static void add_count(struct results *results, unsigned int index, const struct 
 						group->counted_ns), 0x1p63L);
 }
 
+static struct estimate_key key_of(const struct section *section)
+{
+	if (!section->pmu)
+		return (struct estimate_key){ core_pmus()->cpu_id, "none" };
+	return (struct estimate_key){ section->pmu->cpu_id, section->pmu->name };
+}
+
 static void make_snapshot(struct group_snapshot *made, const struct section *section,
 			  const struct plan_group *group)
 {
 	struct snapshot *snapshot = &made->snapshot;
+	struct estimate_key key = key_of(section);
 
-	*made = (struct group_snapshot){ .snapshot = {
-		.header = &made->header, .nr_pmus = 1, .duration_ns = group->counted_ns,
-		.cpus = { (char *)&made->row, 1, sizeof(made->row), offsetof(struct one_row, counts) },
-	} };
-	strcpy(snapshot->pmus[0].name, section->pmu ? section->pmu->name : "none");
-	strcpy(snapshot->pmus[0].cpu_id, section->pmu ? section->pmu->cpu_id : core_pmus()->cpu_id);
+	memset(made, 0, sizeof(*made));
+	snapshot->header = &made->header;
+	snapshot->nr_pmus = 1;
+	snapshot->duration_ns = group->counted_ns;
+	snapshot->cpus = (struct rows){
+		(char *)&made->row, 1, sizeof(made->row), offsetof(struct one_row, counts),
+	};
+	snprintf(snapshot->pmus[0].name, TLBWALK_NAME_SIZE, "%s", key.pmu);
+	snprintf(snapshot->pmus[0].cpu_id, TLBWALK_CPU_ID_SIZE, "%s", key.cpu_id);
 	for (u64 left = group->members; left; left &= left - 1) {
 		const struct plan_event *event = &section->events[__builtin_ctzll(left)];
 		const struct perf_event_attr *attr = &group->perf.attrs[snapshot->nr_events];
 		struct tlbwalk_event *row = &snapshot->events[snapshot->nr_events];
 
-		strcpy(row->name, event->spec.name);
+		memcpy(row->name, event->spec.name, sizeof(row->name));
 		row->flags = attr->exclude_kernel ? TLBWALK_EVENT_USER_ONLY : event->spec.flags;
 		row->counted_ns = event->state == TLBWALK_EVENT_OK ? group->counted_ns : 0;
 		if (group->possible_ns > group->counted_ns)
@@ -129,8 +143,7 @@ static bool estimate_from_fills(const struct section *section, struct estimate *
 		"data_walks", "fetch_walks",
 	};
 	enum { FILLS, L2, DRAM, DATA_WALKS, FETCH_WALKS };
-	const struct core_pmu *pmu = section->pmu;
-	struct estimate_key key = { pmu ? pmu->cpu_id : core_pmus()->cpu_id, pmu ? pmu->name : NULL };
+	struct estimate_key key = key_of(section);
 	double count[ARRAY_SIZE(names)], walks, other, known;
 	const struct plan_group *group;
 	struct estimate stored;

@@ -29,7 +29,8 @@ struct results {
 void results_init(struct results *results, const struct section *section,
 		  const struct target *target);
 void results_release(struct results *results);
-const struct result *result_find(const struct results *results, const char *prefix, const char *name);
+const struct result *result_find(const struct results *results, const char *prefix,
+				 const char *name);
 /* Negative if absent */
 double result_number(const struct results *results, const char *name);
 

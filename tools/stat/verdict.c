@@ -22,7 +22,8 @@ static struct share overall_share(const struct results *sections, unsigned int n
 
 	for (const struct results *results = sections; results < sections + nr; results++) {
 		double cycles = result_number(results, "cycles");
-		double low = result_number(results, fetch ? "fetch_walk_pct" : "walk_pct"), high = low;
+		double low = result_number(results, fetch ? "fetch_walk_pct" : "walk_pct");
+		double high = low;
 
 		if (cycles <= 0)
 			continue;
@@ -48,7 +49,8 @@ static const char *why_unknown(const struct plan *plan, const struct results *se
 {
 	bool ran = false;
 
-	for (const struct results *results = sections; results < sections + plan->nr_sections; results++) {
+	for (const struct results *results = sections; results < sections + plan->nr_sections;
+	     results++) {
 		if (result_number(results, "walks_per_kcycle") >= 0 &&
 		    !section_event(results->section, "load_", "walk_cycles") &&
 		    !section_event(results->section, "data_", "walk_cycles"))
@@ -106,8 +108,8 @@ void stat_verdict(const struct plan *plan, const struct results *sections,
 	if (verdict == VERDICT_UNKNOWN)
 		output_line("No verdict: %s", why_unknown(plan, sections));
 	else if (data.estimated)
-		output_line("Verdict: data walks take an estimated %.1f%% to %.1f%% of %s%s: %s.", data.low,
-			    data.high, cycles, where, meanings[verdict]);
+		output_line("Verdict: data walks take an estimated %.1f%% to %.1f%% of %s%s: %s.",
+			    data.low, data.high, cycles, where, meanings[verdict]);
 	else
 		output_line("Verdict: data walks take up to %.1f%% of %s%s: %s.", data.high, cycles,
 			    where, meanings[verdict]);

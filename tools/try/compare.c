@@ -109,7 +109,8 @@ static void print_notes(const struct trial *trial, const struct outcome *outcome
 		output_line("The kernel found no huge page %llu times, so some runs may have had fewer; run: sudo sysctl vm.compact_memory=1",
 			    outcome->fallbacks);
 	if (trial->no_walks[0])
-		output_line("Walks were not counted: %.*s.", (int)strcspn(trial->no_walks, core_pmus()->nr ? "" : ";"),
+		output_line("Walks were not counted: %.*s.",
+			    (int)strcspn(trial->no_walks, core_pmus()->nr ? "" : ";"),
 			    trial->no_walks);
 }
 

@@ -48,7 +48,8 @@ static void enter_arm(const void *context)
 	const struct launch *launch = context;
 	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-	if (null < 0 || prctl(PR_SET_THP_DISABLE, (unsigned long)(launch->arm == ARM_SMALL), 0UL, 0UL, 0UL)) {
+	if (null < 0 ||
+	    prctl(PR_SET_THP_DISABLE, (unsigned long)(launch->arm == ARM_SMALL), 0UL, 0UL, 0UL)) {
 		warning("cannot set up the run: %m");
 		_exit(EXIT_FAILURE);
 	}
@@ -130,7 +131,8 @@ static void watch_memory(struct target *target, struct sighting *sighting)
 	} while (target_wait(target, NULL, 0, (int)(pause_ns / NSEC_PER_MSEC) + 1));
 }
 
-int trial_run(struct trial *trial, enum arm arm, double metrics[NR_METRICS], struct sighting *sighting)
+int trial_run(struct trial *trial, enum arm arm, double metrics[NR_METRICS],
+	      struct sighting *sighting)
 {
 	struct launch launch = { trial, arm };
 	struct target target = {
