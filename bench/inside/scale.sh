@@ -32,7 +32,8 @@ measure()
 	device=$(reader 3 /dev/tlbwalk)
 	text=$(reader 1 $DEBUGFS/cgroups)
 	irqs_off=$(irqs_off_while_reading)
-	row "$1" "$switch" "$device" "$text" "$irqs_off" "$(on_one_cpu reader 1 /dev/tlbwalk delay)" \
+	delay=$(on_one_cpu reader 1 /dev/tlbwalk delay)
+	row "$1" "$switch" "$device" "$text" "$irqs_off" "$delay" \
 		"$(awk '/^memory/ { print int($2 / 1024) }' $DEBUGFS/summary)"
 }
 

@@ -22,7 +22,8 @@ prepare_guest()
 	toolchain=''
 	if [ "$guest" = here ]; then
 		"$LAB/install" "${BUILD_PACKAGES[@]}" "${TOOL_PACKAGES[@]}"
-		headers=${KERNELDIR:-/lib/modules/$(uname -r)/build} cc="ccache gcc" pkg_config=pkg-config
+		headers=${KERNELDIR:-/lib/modules/$(uname -r)/build}
+		cc="ccache gcc" pkg_config=pkg-config
 		[ -d "$headers" ] || die "no kernel headers at $headers"
 		return
 	fi

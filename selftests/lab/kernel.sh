@@ -44,7 +44,7 @@ fetch_image()
 
 fetch_headers()
 {
-	local headers=linux-headers-$1 kbuild link
+	local headers=linux-headers-$1 kbuild link series
 
 	kbuild=$(dependency "$headers" ^linux-kbuild)
 	unpack . "$headers" "$(dependency "$headers" -common)"
@@ -52,9 +52,9 @@ fetch_headers()
 		# Kbuild's programs run here: take those for amd64, of the same series.
 		apt_use "${kbuild_suite:-$suite}" amd64
 		link=$kbuild
-		kbuild=$(apt-cache pkgnames "$(grep -o '^linux-kbuild-[0-9]*\.[0-9]*' <<<"$kbuild")" |
-			grep -v dbgsym | sort -V | awk -v same="$link" '
-				{ last = $0 } $0 == same { found = $0 } END { print found ? found : last }')
+		series=$(grep -o '^linux-kbuild-[0-9]*\.[0-9]*' <<<"$kbuild")
+		apt-cache pkgnames "$kbuild" | grep -x "$kbuild" ||
+			kbuild=$(apt-cache pkgnames "$series" | grep -v dbg | sort -V | tail -n 1)
 		mkdir -p usr/lib
 		[ "$kbuild" = "$link" ] || ln -sfn "$kbuild" "usr/lib/$link"
 	fi

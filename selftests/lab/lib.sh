@@ -93,5 +93,6 @@ in_background()
 tally()
 {
 	awk '/^ok/ { passed++ } /^not ok/ { failed++ }
-		END { printf "%d passed, %d failed\n", passed, failed; exit failed || !passed }' "$1"
+		END { printf "%d passed, %d failed\n", passed, failed }
+		END { exit failed || !passed }' "$1"
 }

@@ -15,7 +15,8 @@ make_toolchain()
 		# Runs a command in the toolchain's root, which sees the cache at its usual path.
 		exec unshare --map-root-user --mount sh -ec '
 			for dir in /proc /dev "$CACHE"; do mount --rbind "\$dir" "\$0\$dir"; done
-			PATH=/usr/bin:/usr/sbin TMPDIR=/tmp exec chroot "\$0" "\$@"' "$PWD/sysroot" "\$@"
+			export PATH=/usr/bin:/usr/sbin TMPDIR=/tmp
+			exec chroot "\$0" "\$@"' "$PWD/sysroot" "\$@"
 	END
 	chmod +x enter
 }

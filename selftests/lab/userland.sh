@@ -48,7 +48,8 @@ make_wrappers()
 	cat >pkg-config <<-END
 		#!/bin/sh
 		export PKG_CONFIG_SYSROOT_DIR="$root"
-		export PKG_CONFIG_LIBDIR="$root/usr/lib/$triplet/pkgconfig:$root/usr/share/pkgconfig"
+		export PKG_CONFIG_LIBDIR="$root/usr/lib/$triplet/pkgconfig"
+		export PKG_CONFIG_PATH="$root/usr/share/pkgconfig"
 		exec pkg-config "\$@"
 	END
 	chmod +x cc pkg-config
