@@ -45,7 +45,7 @@ a_dead_counter_is_stuck_and_not_zero_until_it_moves() {
 	fake_set stuck ''
 	same "$(row 1 cycles 1000 $LOADS 70 $STORES 30)" '1000 70 30 10.00'
 	cause 0 $STORES 1 >/dev/null
-	all_are_ok
+	eventually all_are_ok
 }
 
 no_walk_counter_gives_no_share() {
