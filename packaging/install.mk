@@ -24,7 +24,7 @@ $(O)/man/%: docs/man/%.scd
 	@mkdir -p $(@D)
 	scdoc <$< >$@.new && mv $@.new $@
 
-install: install-tool install-dkms ## install the module through DKMS, the tool and its units
+install: tools install-dkms install-tool ## the module through DKMS, the tool and its units
 
 install-tool: tools man
 	install -D -m 755 $(O)/tlbwalk '$(DESTDIR)$(BINDIR)/tlbwalk'

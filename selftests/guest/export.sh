@@ -100,6 +100,16 @@ the_module_comes_and_goes() {
 	eventually grep -qxF "$DB $(value "$DB" out)" t.prom
 }
 
+# Last, as it cannot be undone
+lockdown_changes_nothing() {
+	mount -t securityfs none /sys/kernel/security
+	echo integrity >/sys/kernel/security/lockdown
+	umount /sys/kernel/debug
+	"$TLBWALK" export >out
+	[ "$(value "$DB" out)" -ge $PAGES ]
+}
+
 cd "$(mktemp -d)" && load || exit
 run_cases counts_match_the_kernel odd_names_stay_apart namespaces_keep_the_hosts_labels \
-	other_users_cannot_open_the_device disabled_events_lose_their_series the_module_comes_and_goes
+	other_users_cannot_open_the_device disabled_events_lose_their_series the_module_comes_and_goes \
+	lockdown_changes_nothing

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The life of an installation, under lockdown and without debugfs. Each step builds
-# on the one before. What the commands print goes to the console.
+# The life of an installation, without debugfs. Each step builds on the one before.
+# What the commands print goes to the console.
 # shellcheck disable=SC2317
 
 cd /opt || exit
@@ -42,9 +42,29 @@ nothing_is_left() {
 	same "$(pgrep -x tlbwalk)" ''
 }
 
+dkms_adds_a_source_tree() {
+	tar -xf source.tar.gz
+	dkms add "./tlbwalk-$OLD" >&2
+	same "$(dkms status)" "tlbwalk/$OLD: added"
+}
+
+# Over what "dkms add" left. Compiling the tool here would take too long.
+make_install_serves() {
+	dpkg -x "$OLD"/tlbwalk_*.deb unpacked
+	install -D unpacked/usr/bin/tlbwalk "tlbwalk-$OLD/build/tlbwalk"
+	make -C "tlbwalk-$OLD" -o tools install >&2
+	configure_module /usr/local
+	systemctl enable --now $UNIT
+	eventually is_up 1
+	same "$(readlink "/proc/$(exporter_pid)/exe")" /usr/local/bin/tlbwalk
+}
+
+make_uninstall_leaves_nothing() {
+	make -C "tlbwalk-$OLD" uninstall >&2
+	nothing_is_left
+}
+
 installing_takes_no_counters() {
-	grep -qF '[integrity]' /sys/kernel/security/lockdown
-	fails test -e /sys/kernel/debug/tracing
 	dpkg -i "$OLD"/*.deb >&2
 	same "$(dkms status)" "tlbwalk/$OLD, $(uname -r), x86_64: installed"
 	same "$(modinfo -F version tlbwalk) $(modinfo -F signer tlbwalk)" "$OLD DKMS module signing key"
@@ -67,15 +87,6 @@ only_the_group_can_read_the_device() {
 	grep -q '^CapBnd:.0*$' "/proc/$(exporter_pid)/status"
 	fails setpriv --reuid nobody --regid nogroup --clear-groups cat /dev/tlbwalk >/dev/null
 	setpriv --reuid nobody --regid nogroup --groups tlbwalk cat /dev/tlbwalk >/dev/null
-}
-
-the_tool_and_the_agent_read() {
-	tlbwalk ps --total >ps.txt
-	grep -q systemd ps.txt
-	tlbwalk cgroups --total >cgroups.txt
-	grep -q 'job.*1.service' cgroups.txt
-	cc -o agent /usr/share/tlbwalk/agent.c
-	./agent | grep -q '^faults [1-9][0-9]* /system.slice$'
 }
 
 the_unit_outlives_the_module() {
@@ -101,6 +112,19 @@ an_upgrade_restarts_the_exporter_and_keeps_the_totals() {
 	grep -qF "module_version=\"$NEW\"" out
 }
 
+# No key is enrolled, so from here on the module cannot be loaded again.
+all_read_under_lockdown() {
+	echo integrity >/sys/kernel/security/lockdown
+	fails test -e /sys/kernel/debug/tlbwalk
+	is_up 1
+	tlbwalk ps --total >ps.txt
+	grep -q systemd ps.txt
+	tlbwalk cgroups --total >cgroups.txt
+	grep -q 'job.*1.service' cgroups.txt
+	cc -o agent /usr/share/tlbwalk/agent.c
+	./agent | grep -q '^faults [1-9][0-9]* /system.slice$'
+}
+
 dkms_builds_for_a_second_kernel() {
 	INITRD=No dpkg -i kernel/*.deb >&2
 	second=$(basename /lib/modules/6.12*)
@@ -114,29 +138,8 @@ purging_leaves_nothing() {
 	nothing_is_left
 }
 
-dkms_adds_a_source_tree() {
-	tar -xf source.tar.gz
-	dkms add "./tlbwalk-$OLD" >&2
-	same "$(dkms status)" "tlbwalk/$OLD: added"
-}
-
-# Over what "dkms add" left. Compiling the tool here would take too long.
-make_install_serves() {
-	dpkg -x "$OLD"/tlbwalk_*.deb unpacked
-	install -D unpacked/usr/bin/tlbwalk "tlbwalk-$OLD/build/tlbwalk"
-	make -C "tlbwalk-$OLD" -o tools install >&2
-	configure_module /usr/local
-	systemctl enable --now $UNIT
-	eventually is_up 1
-	same "$(readlink "/proc/$(exporter_pid)/exe")" /usr/local/bin/tlbwalk
-}
-
-make_uninstall_leaves_nothing() {
-	make -C "tlbwalk-$OLD" uninstall >&2
-	nothing_is_left
-}
-
-run_cases installing_takes_no_counters the_unit_loads_the_module_and_serves \
-	only_the_group_can_read_the_device the_tool_and_the_agent_read the_unit_outlives_the_module \
-	an_upgrade_restarts_the_exporter_and_keeps_the_totals dkms_builds_for_a_second_kernel \
-	purging_leaves_nothing dkms_adds_a_source_tree make_install_serves make_uninstall_leaves_nothing
+run_cases dkms_adds_a_source_tree make_install_serves make_uninstall_leaves_nothing \
+	installing_takes_no_counters the_unit_loads_the_module_and_serves \
+	only_the_group_can_read_the_device the_unit_outlives_the_module \
+	an_upgrade_restarts_the_exporter_and_keeps_the_totals all_read_under_lockdown \
+	dkms_builds_for_a_second_kernel purging_leaves_nothing

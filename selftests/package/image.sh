@@ -22,7 +22,7 @@ fetch_second_kernel() {
 
 rm -rf "$root" unpacked disk.img
 mmdebstrap --quiet --variant=apt --skip=cleanup/apt/lists --dpkgopt=force-unsafe-io \
-	--include=systemd-sysv,udev,dbus,tiny-initramfs,procps,curl,man-db,dkms \
+	--include=systemd-sysv,udev,dbus,tiny-initramfs,procps,curl,man-db,dkms,openssl \
 	--include=linux-image-cloud-amd64,linux-headers-cloud-amd64 \
 	--include=gcc,libc6-dev,scdoc,libncursesw6,libdw1,libmicrohttpd12 \
 	bookworm "$root" "$@"
@@ -37,6 +37,7 @@ FailureAction=poweroff-force
 
 [Service]
 Type=oneshot
+IgnoreSIGPIPE=no
 ExecStart=/bin/tar -C /opt -xf /dev/nvme0n2
 ExecStart=/bin/bash /opt/guest.sh
 StandardOutput=file:/dev/ttyS1
