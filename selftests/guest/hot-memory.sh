@@ -65,8 +65,12 @@ check "the whole machine" 'samples("touch_anon") == 640'
 # Inside, the path leads to another program, and the PID of the perf map is 1.
 mkdir /inside
 cp "$(which hot-misses)" /inside/program
-every_fault -- unshare -mpf sh -c "mount -t tmpfs none /inside && cp $(which hot-faults) \
-	/inside/program && mount -t tmpfs none /tmp && exec /inside/program anon jit=inside mix=20"
+in_background -- unshare -mpf sh -c "mount -t tmpfs none /inside && cp $(which hot-faults) \
+	/inside/program && mount -t tmpfs none /tmp && \
+	exec /inside/program anon jit=inside await=seen"
+eventually sh -c "ls -l /proc/$tool/fd | grep -q ' /tmp$'"
+touch seen
+wait "$tool"
 check "a container that has ended, with its own files and perf map" \
 	'samples("touch_anon") == 640, samples("inside") == 150'
 

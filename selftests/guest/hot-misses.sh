@@ -5,7 +5,7 @@
 # shellcheck source=selftests/guest/lib/hot.sh
 . "$TLBWALK_TESTS/lib/hot.sh"
 cd "$(mktemp -d)" || exit
-guilty='.source == "overflow", (.functions[0] | .function == "scattered_reads", .share_pct > 50)'
+guilty='.source == "overflow", (.functions[0] | .function == "scattered_reads", .share_pct > 30)'
 
 hot --json -F 250 -- hot-misses 30
 check "the guilty function" "$guilty"

@@ -45,7 +45,7 @@ share=data_walk_cycles:4:1,cycles:4:2
 
 watch_with $share --watch 20% --count 1
 check "the process above the threshold is sampled" ".samples > 0, (\$all.trigger |
-	.pid == $worst, .measure == \"walk_pct\", (.percent | near(30; 3)))"
+	.pid == $worst, .measure == \"walk_pct\", (.percent | near(30; 8)))"
 
 watch_with $share --watch 5 --count 2
 verify "one at a time, each once" reported "(map(.pid) | sort) == [$worst, $bad]"

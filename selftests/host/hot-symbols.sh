@@ -71,7 +71,8 @@ for change in 'cp other changed' 'cp -p other changed' 'rm changed; cp other cha
 done
 
 cp fixed changed
-every_fault -- sh -c './changed anon mix=50; cp other changed; ./changed anon mix=50'
+# A file is not trusted for a run within a timer tick of its last change.
+every_fault -- sh -c './changed anon mix=50; cp other changed; sleep 0.02; ./changed anon'
 check "a file rewritten between two runs" 'samples("innocent") == 640, samples("touch_anon") == 0'
 
 cp fixed deleted
