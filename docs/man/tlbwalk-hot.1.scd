@@ -42,7 +42,7 @@ explains times, cgroup paths and escapes.
 	or 10000 for *ibs_op*, and at most half of *kernel.perf_event_max_sample_rate*.
 
 *--period* _N_
-	Sample every _N_th event, and do not adapt to their rate.
+	Sample one event in _N_, and do not adapt to their rate.
 
 *--pause-module*
 	Borrow the module's counters while sampling.

@@ -10,7 +10,9 @@
 static const char shades[] = "_.:-=+*#@";
 
 struct area_row {
-	const struct area *key;
+	struct {
+		const struct area *area;
+	} key;
 	struct tally tally;
 };
 
@@ -23,7 +25,8 @@ static int compare_areas(const void *left, const void *right)
 {
 	const struct area_row *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return compare_tallies(&a->tally, &b->tally) ?: compare_places_in_memory(a->key, b->key);
+	return compare_tallies(&a->tally, &b->tally) ?:
+	       compare_places_in_memory(a->key.area, b->key.area);
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -101,7 +104,7 @@ static void print_areas(const struct profile *profile, size_t limit)
 	rows = set_sorted(&areas, compare_areas);
 	for (size_t i = 0; i < areas.nr && i < limit; i++) {
 		report_row(table, profile, &rows[i]->tally);
-		print_area(table, profile, rows[i]->key);
+		print_area(table, profile, rows[i]->key.area);
 	}
 	table_end(table);
 	free(rows);

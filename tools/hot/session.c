@@ -22,7 +22,7 @@ struct known_cgroup {
 
 static void mark_subtree(struct session *session)
 {
-	char *roots[] = { xasprintf("%s%s", cgroup_mount(), session->target.cgroup), NULL };
+	char *const roots[] = { xasprintf("%s%s", cgroup_mount(), session->target.cgroup), NULL };
 	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
 	const FTSENT *entry;
 

@@ -26,7 +26,7 @@ struct mapping *space_find(struct space *space, u64 address)
 	struct mapping *mapping;
 
 	/* Look-ups alternate between code and data. */
-	for (size_t i = 0; i < ARRAY_SIZE(space->recent); i++) {
+	for (size_t i = 0; i < NR_RECENT; i++) {
 		mapping = space->recent[i];
 		if (mapping && address >= mapping->start && address < mapping->end)
 			return mapping;

@@ -5,6 +5,8 @@
 
 #include "lib/util.h"
 
+#define NR_RECENT	2
+
 struct mapping {
 	u64 start, end;
 	/* Of start, in the file */
@@ -22,7 +24,7 @@ struct mapping {
 /* Start from zeroes. */
 struct space {
 	void *tree;
-	struct mapping *recent[2];
+	struct mapping *recent[NR_RECENT];
 };
 
 /* One of the mappings that overlap the range, or NULL */

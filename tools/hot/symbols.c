@@ -42,8 +42,8 @@ static int compare_places(const void *left, const void *right)
 	       COMPARE(a->address, b->address);
 }
 
-static void for_each_object(const struct set *set,
-			    void (*visit)(const struct object *object, struct places places))
+static void visit_objects(const struct set *set,
+			  void (*visit)(const struct object *object, struct places places))
 {
 	struct place **all = set_sorted(set, compare_places);
 
@@ -79,7 +79,7 @@ static void find_functions(const struct object *object, struct places places)
 
 void symbols_find_functions(const struct set *places)
 {
-	for_each_object(places, find_functions);
+	visit_objects(places, find_functions);
 }
 
 static void find_lines(const struct object *object, struct places places)
@@ -95,5 +95,5 @@ static void find_lines(const struct object *object, struct places places)
 
 void symbols_find_lines(const struct set *places)
 {
-	for_each_object(places, find_lines);
+	visit_objects(places, find_lines);
 }
