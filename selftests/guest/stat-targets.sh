@@ -52,8 +52,10 @@ old_and_new_threads_count_once() {
 }
 
 cgroup_counts_its_own_only() {
-	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	mkdir -p /sys/fs/cgroup/a/b
+	ends 1 $STAT -G a -d 1ms
+	says 'echo +pids'
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 	background log stat-work log=waiting await=start faults=3000
 	work=$pid
 	echo $work >/sys/fs/cgroup/a/b/cgroup.procs

@@ -82,7 +82,8 @@ TEST(everyone_can_read_it_and_no_part_of_it_is_used)
 TEST(files_as_people_save_them)
 {
 	const char *untidy =
-		"\357\273\277CPU  authenticamd-25-11-1 \r\n\r\n# note\r\nMethod\tcalibrated\r\n low 20.5\r\nhigh 200";
+		"\357\273\277CPU  authenticamd-25-11-1 \r\n\r\n# note\r\n"
+		"Method\tcalibrated\r\n low 20.5\r\nhigh 200";
 	static const char *const bad[] = {
 		HEAD "low 20\n",
 		HEAD "low 300\nhigh 200\n",

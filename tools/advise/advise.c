@@ -163,7 +163,8 @@ static void print_text(const struct figures *figures, const struct ranking ranki
 		output_line("With no walk share, even the first row may not matter.");
 	if (!figures->share && figure_find(figures, "walks_per_kcycle"))
 		output_line("For an estimate, run: sudo tlbwalk calibrate");
-	output_line("MAY ADD is the most memory that the step could cost. The share is not the gain: measure that with tlbwalk try.");
+	output_line(
+		"MAY ADD is the most memory that the step could cost. The share is not the gain: measure that with tlbwalk try.");
 }
 
 static void advise(const struct snapshot *snapshot, size_t limit)
@@ -177,7 +178,7 @@ static void advise(const struct snapshot *snapshot, size_t limit)
 	    !(strstr(figures.rank->name, "walk") || strstr(figures.rank->name, "misses")))
 		die("%s",
 		    cause_module_disabled() ?:
-			    "the module counts no walks or TLB misses; to see why, run: sudo tlbwalk doctor");
+			    "the module counts no walks; to see why, run: sudo tlbwalk doctor");
 	thp_read(&thp);
 	for (size_t i = 0; i < ARRAY_SIZE(rankings); i++)
 		rankings[i].all =

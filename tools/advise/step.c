@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Messages stay whole, so that they can be searched for:
+ * checkpatch ignores LONG_LINE, and
+ * checkpatch ignores LONG_LINE_STRING.
+ */
 #include "advise/step.h"
 
 #include "doctor/host.h"

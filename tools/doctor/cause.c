@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Messages stay whole, so that they can be searched for:
+ * checkpatch ignores LONG_LINE, and
+ * checkpatch ignores LONG_LINE_STRING.
+ */
 #include "doctor/cause.h"
 
 #include <unistd.h>
@@ -145,6 +150,11 @@ const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole
 		return line("the kernel refuses the event of type %u and config %#llx (%s); to see what can be counted, run: tlbwalk events",
 			    attr->type, attr->config, strerror(error));
 	}
+}
+
+const char *cause_cgroup_events(void)
+{
+	return "perf's controller is not active in cgroup v2; unmount any v1 perf_event hierarchy, or run: echo +pids | sudo tee /sys/fs/cgroup/cgroup.subtree_control";
 }
 
 const char *cause_others_hold_counters(void)

@@ -12,6 +12,8 @@
 const char *cause_device(int error);
 /* perf_event_open() failed with errno @error, for a task or for @whole_cpus. */
 const char *cause_perf(int error, const struct perf_event_attr *attr, bool whole_cpus);
+/* An event opens for a task, but not for a cgroup. */
+const char *cause_cgroup_events(void);
 /* An event opened, but got no counter; or got one that does not move. */
 const char *cause_starved(void);
 const char *cause_stuck(void);

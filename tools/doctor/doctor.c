@@ -48,7 +48,7 @@ static const char *cause_event_state(u32 state)
 	if (state == TLBWALK_EVENT_STUCK)
 		return cause_dead_counter();
 	if (state == TLBWALK_EVENT_OFF)
-		return "this PMU has too few counters; choose fewer events with the module's events=";
+		return "this PMU has too few counters; name fewer events with events=";
 	return cause_no_pmu() ?:
 		       "the kernel refuses it; to see what can be counted, run: tlbwalk events";
 }

@@ -92,7 +92,8 @@ static void calibrate(const struct calibration *calibration, const struct estima
 	if (fault)
 		die("no result: %s", fault);
 	if (curve_is_splintered(&curve))
-		output_line("Huge pages miss the TLB too, as when a hypervisor backs them with small ones: WALK is SMALL less PACKED.");
+		output_line(
+			"Huge pages miss the TLB too, as when a hypervisor backs them with small ones: WALK is SMALL less PACKED.");
 	output_line("Result: %s.", estimate_describe(&estimate));
 	if (!calibration->dry_run)
 		store(key, &estimate);

@@ -64,8 +64,9 @@ static void expect_huge(struct buffer *buffer)
 	if (error)
 		die("cannot tell whether memory is on huge pages: %s", strerror(-error));
 	if (buffer->huge < buffer->size)
-		die("got huge pages for only %llu of %zu MiB; choose a smaller --size, or run: sudo sysctl vm.compact_memory=1",
-		    buffer->huge >> 20, buffer->size >> 20);
+		die(
+			"got huge pages for only %llu of %zu MiB; choose a smaller --size, or run: sudo sysctl vm.compact_memory=1",
+			buffer->huge >> 20, buffer->size >> 20);
 }
 
 static double time_warm(struct chain chain, double *ghz)
@@ -181,8 +182,8 @@ const char *curve_estimate(const struct curve *curve, struct estimate *estimate)
 	}
 	/* A second, independent look at the clock: real cores take 3 to 5. */
 	if (!(curve->l1_latency > 2.5 && curve->l1_latency < 6.5))
-		return "a load from the L1 cache does not take 3 to 6 cycles, so this is an emulator or the clock is off";
+		return "an L1 load is not 3 to 6 cycles: an emulator, or an unsteady clock";
 	if (!(estimate->low >= 1))
-		return "small pages were not slower than huge ones; try again when the machine is quieter";
+		return "small pages were no slower; try again when the machine is quieter";
 	return NULL;
 }

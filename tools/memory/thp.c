@@ -65,8 +65,10 @@ void thp_read(struct thp *thp)
 void thp_require(const struct thp *thp)
 {
 	if (thp->mode == THP_MISSING)
-		die("this kernel has no transparent huge pages; use one with CONFIG_TRANSPARENT_HUGEPAGE");
+		die(
+			"this kernel has no transparent huge pages; use one with CONFIG_TRANSPARENT_HUGEPAGE");
 	if (thp->mode == THP_NEVER)
-		die("transparent huge pages are off; to allow them on request, run: echo madvise | sudo tee %s",
-		    thp->control);
+		die(
+			"transparent huge pages are off; to allow them on request, run: echo madvise | sudo tee %s",
+			thp->control);
 }

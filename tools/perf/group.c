@@ -230,7 +230,7 @@ const char *group_cause(const struct group *group, const struct target *target, 
 		return "the process belongs to another user; run this with sudo";
 	if (target->cgroup && (error == ENOENT || error == EBADF) &&
 	    group_probe(&alone, 0, &still) >= 0)
-		return "perf's controller is not active in cgroup v2; unmount any v1 perf_event hierarchy, or run: echo +pids | sudo tee /sys/fs/cgroup/cgroup.subtree_control";
+		return cause_cgroup_events();
 	return cause_perf(error, attr, covers_whole_cpus(group, target));
 }
 

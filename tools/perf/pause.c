@@ -81,8 +81,9 @@ static int give_back(void)
 	return error == ENOENT ? 0 : error;
 }
 
-static void __noreturn keep(int fds[NR_FDS])
+static void __noreturn keep(int socket_fd, int end_fd, int meeting_fd)
 {
+	int fds[] = { [FD_TOOL] = socket_fd, [FD_TOOL_END] = end_fd, [FD_MEETING] = meeting_fd };
 	struct pollfd tool[] = { { FD_TOOL, POLLIN }, { FD_TOOL_END, POLLIN } };
 	sigset_t all;
 	int error;
@@ -124,7 +125,7 @@ static int start_keeper(int meeting)
 	if (keeper < 0)
 		die("cannot pause the module: %m");
 	if (!keeper)
-		keep((int[NR_FDS]){ sockets[1], self, meeting });
+		keep(sockets[1], self, meeting);
 	close(sockets[1]);
 	close(self);
 	keeper_socket = sockets[0];

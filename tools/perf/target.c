@@ -43,7 +43,8 @@ bool target_option(struct target *target, int option, const char *value)
 void target_arguments(struct target *target, int argc, char *const *argv)
 {
 	if (argc && (target->pid || target->cgroup))
-		die_usage("name a process, a cgroup or a command, not two; to limit the time, use --duration");
+		die_usage(
+			"name a process, a cgroup or a command, not two; to limit the time, use --duration");
 	if (argc)
 		target->argv = argv;
 	else if (!target->pid && !target->cgroup)

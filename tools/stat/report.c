@@ -90,7 +90,7 @@ static void print_matrix(const struct results *results)
 		}
 		if (used & BIT(access))
 			columns[nr++] = (struct table_column){ accesses[access], headings[access],
-							       TABLE_MARKED, 2 };
+							       TABLE_MARKED, 3 };
 	}
 	if (!rows)
 		return;
@@ -167,9 +167,11 @@ static void print_notes(const struct results *results)
 		turns += section->groups[i].counted_ns < section->groups[i].possible_ns;
 	if (result_number(results, "load_walks_started") >= 0 ||
 	    result_number(results, "load_retired_misses") >= 0)
-		output_line("Started walks include aborted ones, completed walks speculative ones; retired misses neither.");
+		output_line(
+			"Started walks include aborted ones, completed walks speculative ones; retired misses neither.");
 	if (turns)
-		output_line("Multiplexed: groups of events took turns. ~ is scaled up; * holds for its group's turns.");
+		output_line(
+			"Multiplexed: groups of events took turns. ~ is scaled up; * holds for its group's turns.");
 	if (has_state(section, TLBWALK_EVENT_OFF))
 		output_line("Not counted: the run was too short for every group to have a turn.");
 	if (has_state(section, TLBWALK_EVENT_STUCK))

@@ -56,7 +56,7 @@ static int open_report(const char *path, const struct target *target)
 static int stat_main(int argc, char **argv)
 {
 	struct plan_request request = {};
-	struct target target = {};
+	static struct target target;
 	int report = open_report(parse_options(argc, argv, &target, &request), &target);
 	static struct plan plan;
 	int status;

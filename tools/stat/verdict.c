@@ -54,7 +54,7 @@ static const char *why_unknown(const struct plan *plan, const struct results *se
 		if (result_number(results, "walks_per_kcycle") >= 0 &&
 		    !section_event(results->section, "load_", "walk_cycles") &&
 		    !section_event(results->section, "data_", "walk_cycles"))
-			return "walks were counted, but not their cycles. For an estimate, run once: sudo tlbwalk calibrate";
+			return "a walk's cost is unknown; run once: sudo tlbwalk calibrate";
 		for (size_t i = 0; i < results->section->nr_groups; i++)
 			ran |= results->section->groups[i].possible_ns != 0;
 	}
@@ -62,7 +62,7 @@ static const char *why_unknown(const struct plan *plan, const struct results *se
 		return "the target did not run.";
 	if (plan->cause[0])
 		return plan->cause;
-	return "the cycles of data walks were not counted. To see what huge pages change, use: tlbwalk try";
+	return "walk cycles were not counted; to see what huge pages change, use: tlbwalk try";
 }
 
 static void print_next_step(const struct target *target)

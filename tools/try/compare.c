@@ -106,8 +106,9 @@ static void print_notes(const struct trial *trial, const struct outcome *outcome
 	output_line("Seen on huge pages while warming up: %s of %s with them, %s without.", huge,
 		    resident, without);
 	if (outcome->fallbacks)
-		output_line("The kernel found no huge page %llu times, so some runs may have had fewer; run: sudo sysctl vm.compact_memory=1",
-			    outcome->fallbacks);
+		output_line(
+			"The kernel found no huge page %llu times, so some runs may have had fewer; run: sudo sysctl vm.compact_memory=1",
+			outcome->fallbacks);
 	if (trial->no_walks[0])
 		output_line("Walks were not counted: %.*s.",
 			    (int)strcspn(trial->no_walks, core_pmus()->nr ? "" : ";"),
@@ -120,12 +121,14 @@ static const char *print_verdict(const struct outcome *outcome)
 	const struct sighting *seen = outcome->sightings;
 
 	if (seen[ARM_HUGE].huge <= seen[ARM_SMALL].huge + seen[ARM_HUGE].resident / TOKEN_SHARE) {
-		output_line("No verdict: the command got no huge pages to speak of, beyond any it has anyway. It is too small or too short, or maps its own memory and needs madvise(MADV_HUGEPAGE) or a setting; see tlbwalk-try(1).");
+		output_line(
+			"No verdict: the command got no huge pages to speak of, beyond any it has anyway. It is too small or too short, or maps its own memory and needs madvise(MADV_HUGEPAGE) or a setting; see tlbwalk-try(1).");
 		return "no-huge-pages";
 	}
 	if (time.kind == CHANGE_NOISE) {
-		output_line("Verdict: the difference in time is noise; the change is within %+.1f%% to %+.1f%%. More --runs narrow that.",
-			    time.change - time.margin, time.change + time.margin);
+		output_line(
+			"Verdict: the difference in time is noise; the change is within %+.1f%% to %+.1f%%. More --runs narrow that.",
+			time.change - time.margin, time.change + time.margin);
 		return "noise";
 	}
 	output_line("Verdict: with huge pages it takes %.1f%% to %.1f%% %s time.",

@@ -35,7 +35,8 @@ void trial_init(struct trial *trial)
 	if (S_ISREG(input.st_mode))
 		trial->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
 	else if (S_ISFIFO(input.st_mode))
-		warning("a pipe cannot be read again for each run, so the command gets no input; to give it some, use < FILE");
+		warning(
+			"a pipe cannot be read again for each run, so the command gets no input; to give it some, use < FILE");
 }
 
 struct launch {
