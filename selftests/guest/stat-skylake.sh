@@ -120,7 +120,7 @@ doctor_is_content() {
 	ends 1 tlbwalk doctor
 	says 'the module is disabled' out
 	umount /sys/fs/cgroup
-	mount -t cgroup -o pids none /sys/fs/cgroup
+	mount -t cgroup -o none,name=old none /sys/fs/cgroup
 	rm /dev/tlbwalk
 	ends 1 tlbwalk doctor
 	says 'cgroup v1' out
