@@ -114,7 +114,7 @@ static void print_text(const struct cost *cost)
 	}
 	format_short(walks, (double)cost->walks);
 	format_short(cycles, (double)cost->walks * estimate->mean);
-	output_line("Estimate: %s walks x %.1f = ~%s walk cycles, ~%.1f%% to ~%.1f%% of all cycles%s",
+	output_line("Estimate: %s walks x %.1f = ~%s walk cycles, ~%.1f%% to ~%.1f%% of cycles%s",
 		    walks, estimate->mean, cycles, percent * estimate->low,
 		    percent * estimate->high,
 		    cost->partial ? " (counted for part of the time)" : "");
@@ -125,7 +125,7 @@ void cost_print(const struct cost *cost, const struct profile *profile)
 	if (!cost->estimated) {
 		json_null("estimate");
 		if (profile->timed_samples)
-			output_line("Too few samples for an estimate of walk cycles; sample for longer.");
+			output_line("Too few samples to estimate walk cycles; run for longer.");
 	} else if (output_format == OUTPUT_JSON) {
 		print_json(cost);
 	} else {

@@ -213,7 +213,7 @@ static bool map_rings(struct session *session)
 	for (size_t size = ring_best_size(); error == -EPERM && size >= RING_MIN; size /= 2)
 		error = try_rings(session, size);
 	if (error == -EPERM)
-		warning("cannot lock memory for the samples; raise ulimit -l, or run this with sudo");
+		warning("cannot lock memory for samples; raise ulimit -l, or run this with sudo");
 	else if (error)
 		warning("cannot map the buffers for samples: %s", strerror(-error));
 	return !error;

@@ -100,7 +100,8 @@ static void summarize_text(const struct profile *profile)
 		profile->lost_more ? " or more" : "", profile->throttled);
 	for (int page = PAGE_4K, nr = 0; page < NR_PAGE_SIZES; page++)
 		if (profile->page_size_weight[page])
-			fprintf(text, "%s %s %.1f%%", nr++ ? "," : "; pages:", page_size_names[page],
+			fprintf(text, "%s %s %.1f%%", nr++ ? "," : "; pages:",
+				page_size_names[page],
 				share(profile, profile->page_size_weight[page]));
 	fclose(text);
 	output_line("%s", line);
@@ -153,7 +154,7 @@ void report(struct session *session, const struct trigger *trigger)
 {
 	symbols_find_functions(&session->world.places);
 	if (session->lost_task_records)
-		warning("%llu records of tasks and mappings were lost, so some samples have no place",
+		warning("%llu records of tasks and mappings were lost; samples may lack a place",
 			session->lost_task_records);
 
 	json_object(NULL);
