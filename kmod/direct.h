@@ -63,7 +63,9 @@ static __always_inline u64 tw_direct_read(struct perf_event *event)
 
 static inline bool tw_direct_supports(const struct pmu *pmu)
 {
-	return str_has_prefix(pmu->name, "armv8_") || str_has_prefix(pmu->name, "armv9_");
+	/* The PMUs of software clocks have no name in Linux 6.1. */
+	return pmu->name &&
+	       (str_has_prefix(pmu->name, "armv8_") || str_has_prefix(pmu->name, "armv9_"));
 }
 
 /* Whether it gives what the driver gives, here and now */

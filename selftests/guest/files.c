@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/perf_event.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -67,6 +68,14 @@ TEST_F(module, text_shows_known_counts)
 	EXPECT_STREQ("1:0x2:u", cell("events", "cycles", "code"));
 	EXPECT_STREQ("100.00", cell("events", "cycles", "coverage"));
 	EXPECT_STREQ("online", cell("cpus", "0", "state"));
+}
+
+TEST_F(module, every_software_event_loads)
+{
+	for (int config = 0; config <= PERF_COUNT_SW_EMULATION_FAULTS; config++) {
+		load(format("events=it:1:%d", config));
+		EXPECT_STREQ("ok", cell("events", "it", "state"));
+	}
 }
 
 TEST_F(module, user_over_everything_is_no_share)
