@@ -133,7 +133,7 @@ echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 mkdir $ROOT
 # shellcheck disable=SC3045
 ulimit -n 1048576
-[ "$TLBWALK_GUEST" = here ] || echo 4194304 >/proc/sys/kernel/pid_max
+[ "$TLBWALK_GUEST" = here ] || sysctl -q -w kernel.pid_max=4194304 kernel.threads-max=200000
 missed=0
 work=$(mktemp -d)
 cd "$work"

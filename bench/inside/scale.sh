@@ -39,7 +39,7 @@ measure()
 
 percent_change()
 {
-	calc "100 * sqrt(($2 / $1 - 1) * ($2 / $1 - 1))" 1
+	calc "100 * $2 / $1 - 100" 1 | tr -d -
 }
 
 deep=$(seq 30 | tr '\n' /)
@@ -54,10 +54,10 @@ row "" switch "device read" "text read" "IRQs off" "CPU held" "module KiB"
 at_depth=$(added deep)
 row "depth 32" "$at_depth"
 measure "depth 1 and 2; few cgroups and threads"
-small_switch=$switch
+small_switch=$switch small_irqs_off=$irqs_off
 crowd "$ROOT/pod" 1 1000 5
 measure "1,000 cgroups, 5,000 threads"
-medium_device=$device medium_text=$text medium_irqs_off=$irqs_off
+medium_device=$device medium_text=$text
 crowd "$ROOT/pod" 1001 10000 5
 measure "10,000 cgroups, 50,000 threads"
 
@@ -67,6 +67,7 @@ goal must "switch: % change with cgroups and threads" \
 goal must "device read: growth for ten times the rows" \
 	"$(calc "$device / $medium_device" 1)" "<= 11"
 goal must "text read: growth for ten times the rows" "$(calc "$text / $medium_text" 1)" "<= 11"
-goal must "IRQs off: growth for ten times the rows" \
-	"$(calc "$irqs_off / $medium_irqs_off" 1)" "<= 2"
+# The timer's period and a scheduler tick are the noise; one instruction a row would exceed it.
+goal must "IRQs off: growth from the fewest rows to the most" \
+	$((irqs_off - small_irqs_off)) "< 20000"
 exit $missed
