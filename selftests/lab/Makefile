@@ -28,10 +28,10 @@ TEST_MODULES := $(addprefix $(KERNEL_OUT)/,$(notdir $(TEST_OBJECTS:.o=.ko)))
 MODULES := $(KERNEL_OUT)/tlbwalk.ko $(TEST_MODULES)
 
 $(KERNEL_OUT)/tlbwalk.ko: $(MODULE_SOURCES) $(KERNEL)/.config
-	selftests/lab/kbuild $(GUEST) $(@D) '$(MODULE_SOURCES)' '' $(KBUILD)
+	selftests/lab/kbuild $(KERNEL_ID) $(@D) '$(MODULE_SOURCES)' '' $(KBUILD)
 
 $(TEST_MODULES) &: $(TEST_SOURCES) $(wildcard uapi/*.h) $(KERNEL)/.config
-	selftests/lab/kbuild $(GUEST)-tests $(@D) '$(TEST_SOURCES) $(SHARED_SOURCES)' \
+	selftests/lab/kbuild $(KERNEL_ID)-tests $(@D) '$(TEST_SOURCES) $(SHARED_SOURCES)' \
 		'$(TEST_OBJECTS)' $(KBUILD)
 
 built = $(patsubst selftests/%.c,$(USER_OUT)/%,$(wildcard selftests/$1/*.c))

@@ -63,12 +63,16 @@ build_native()
 # make_for_guest [VARIABLE=VALUE]... TARGET
 make_for_guest()
 {
+	local id
+
+	# A guest's kernel can change to one with older files, which make would not notice.
+	id=$guest-$(realpath "$headers" | md5sum | cut -c1-8)
 	find_kselftest
 	(
 		flock 9
 		lab_make USER_OUT="$BUILD/user-$arch" USER_CC="$cc" \
 			USER_PKG_CONFIG="$pkg_config" KERNEL="$headers" \
-			KERNEL_OUT="$BUILD/kernel-$guest" GUEST="$guest" GUEST_ARCH="$arch" \
+			KERNEL_OUT="$BUILD/kernel-$id" KERNEL_ID="$id" GUEST_ARCH="$arch" \
 			KERNEL_ARCH="$kernel_arch" TRIPLET="$triplet" TOOLCHAIN="$toolchain" "$@"
 	) 9>"$BUILD/$arch.lock"
 }
