@@ -48,7 +48,8 @@ explains times, cgroup paths and escapes.
 	Borrow the module's counters while sampling.
 
 *--no-store*
-	Do not keep the cost of a walk that IBS measured.
+	Do not keep the cost of a walk that IBS measured. Otherwise a run on the
+	whole host replaces the stored one, and any other is kept if there is none.
 
 *-l*, *--limit* _N_
 	Rows in each table; 0 for all. By default 10 in text, and otherwise all.

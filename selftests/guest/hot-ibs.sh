@@ -61,7 +61,8 @@ hot --json -- hot-ibs "$(op 0 29 1000 $miss 500)"
 check "too few samples give no estimate" '.samples == 29, .estimate == null'
 verify "and leave the stored one alone" grep -q '^mean 60' state/*.ibs
 
-hot --json --no-store -- hot-ibs "$(op 0 30 1000 $miss 50)"
+hot --json -- hot-ibs "$(op 0 30 1000 $miss 50)"
+verify "one command does not replace the host's latency" grep -q '^mean 60' state/*.ibs
 check "a counter that stood still gives no walk cycles" '.estimate | .mean == 50, .walk_cycles == null'
 
 hot --json -- hot-ibs "$(op 0 7 1000 $((miss & ~(1 << 18))) 50)"

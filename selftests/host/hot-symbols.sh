@@ -47,6 +47,18 @@ done
 verify "the address is one for addr2line" \
 	grep -q "faults.c:$line\b" <(addr2line -e plain "$(jq -r '.profiles[0].lines[0].address' out)")
 
+# Opening either FIFO would wait for ever.
+cp split.debug trap.debug
+objcopy --strip-all --add-gnu-debuglink=trap.debug plain to-fifo
+printf '%s\0%020d' "$PWD/trap.debug" 0 >altlink
+objcopy --add-section .gnu_debugaltlink=altlink plain shares-fifo
+rm trap.debug
+mkfifo trap.debug
+every_fault -- ./to-fifo anon
+check "a debug link to a FIFO is not followed" "$nameless"
+every_fault -- ./shares-fifo anon
+check "nor is a link to shared DWARF" 'samples("touch_anon") == 640'
+
 every_fault -- ./mangled anon
 check "C++ names are demangled" '.functions[0].function == "space::touch(char*, unsigned long)"'
 

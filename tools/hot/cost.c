@@ -57,15 +57,17 @@ static bool estimate_latency(const struct profile *profile, struct estimate *est
 	return true;
 }
 
-void cost_finish(struct cost *cost, const struct profile *profile, bool store)
+void cost_finish(struct cost *cost, const struct profile *profile, enum cost_storing storing)
 {
 	struct estimate_key key = { core_pmus()->cpu_id, NULL, profile->sampler->access };
+	struct estimate earlier;
 	int error;
 
 	if (cost->group.nr_places)
 		read_counts(cost);
 	cost->estimated = estimate_latency(profile, &cost->estimate);
-	if (!cost->estimated || !store)
+	if (!cost->estimated || storing == STORE_NEVER ||
+	    (storing == STORE_IF_NONE && estimate_load_method(&key, ESTIMATE_IBS, &earlier)))
 		return;
 	error = estimate_store(&key, &cost->estimate);
 	if (error)

@@ -6,6 +6,8 @@
 #include "hot/profile.h"
 
 /* Walks and cycles, counted together */
+enum cost_storing { STORE_NEVER, STORE_IF_NONE, STORE_ALWAYS };
+
 struct cost {
 	struct group group;
 	bool counted, partial;
@@ -19,7 +21,7 @@ struct cost {
 /* Does nothing unless @profile is from IBS and the core PMU has counters to spare. */
 void cost_open(struct cost *cost, const struct profile *profile, struct target *target);
 /* Reads the counts, and stores the mean latency for the other commands if asked. */
-void cost_finish(struct cost *cost, const struct profile *profile, bool store);
+void cost_finish(struct cost *cost, const struct profile *profile, enum cost_storing storing);
 void cost_print(const struct cost *cost, const struct profile *profile);
 
 #endif

@@ -55,7 +55,7 @@ void objects_free(struct objects *objects)
 }
 
 /* The path is the sampled process's choice: never open a device or a FIFO. */
-static int open_regular(int directory, const char *path, int flags, struct stat *status)
+int open_regular(int directory, const char *path, int flags, struct stat *status)
 {
 	int handle = openat(directory, path, O_PATH | O_CLOEXEC | flags), fd = -1;
 	char link[32];

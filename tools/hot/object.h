@@ -37,6 +37,8 @@ void objects_free(struct objects *objects);
 struct object *objects_get(struct objects *objects, struct tasks *tasks, struct process *process,
 			   struct mapping *mapping);
 
+int open_regular(int directory, const char *path, int flags, struct stat *status);
+
 /* Whether an ELF file still holds what was mapped */
 bool object_is_intact(const struct object *object);
 /* NULL if a JIT has written none that can be trusted */

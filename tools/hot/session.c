@@ -149,6 +149,16 @@ static void collect(struct session *session)
 		fputs("\033[K", stderr);
 }
 
+/* The stored cost serves every process, so only a sample of them all may replace it. */
+static enum cost_storing storing(const struct hot_options *options)
+{
+	const char *cgroup = options->target.cgroup;
+
+	if (options->no_store)
+		return STORE_NEVER;
+	return cgroup && !strcmp(cgroup, "/") ? STORE_ALWAYS : STORE_IF_NONE;
+}
+
 static void finish_sampling(struct session *session)
 {
 	target_stop(&session->target);
@@ -161,7 +171,7 @@ static void finish_sampling(struct session *session)
 		if (read_lost(&session->samplers[i].group, &session->samplers[i].lost))
 			session->samplers[i].profile->lost_more = false;
 	for (unsigned int i = 0; i < session->nr_profiles; i++)
-		cost_finish(&session->costs[i], &session->profiles[i], !session->options->no_store);
+		cost_finish(&session->costs[i], &session->profiles[i], storing(session->options));
 	/* A ring keeps its event, and so its counter, for as long as it is mapped. */
 	rings_free(&session->rings);
 }

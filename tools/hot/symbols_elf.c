@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Functions and source lines from an ELF file and its separate debug file, with libdw. */
-#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "hot/debugfile.h"
 #include "hot/symbols.h"
-
-/* It takes a debug file only if the build ID or the checksum matches. */
-static const Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo };
 
 /* Reported with no bias, so that addresses are those in the file */
 static Dwfl_Module *open_module(Dwfl *dwfl, const struct object *object)
@@ -104,7 +101,7 @@ static void apply_symbols(Dwfl_Module *module, struct places places)
 
 void elf_find_functions(const struct object *object, struct places places)
 {
-	Dwfl *dwfl = dwfl_begin(&callbacks);
+	Dwfl *dwfl = dwfl_begin(&debugfile_callbacks);
 	Dwfl_Module *module = open_module(dwfl, object);
 	GElf_Addr bias;
 	Elf *elf = dwfl_module_getelf(module, &bias);
@@ -138,9 +135,9 @@ static void apply_unit(Dwarf_Die *unit, Dwarf_Addr bias, struct places places)
 /* Unit by unit: dwfl_module_getsrc() needs .debug_aranges, which clang leaves out. */
 void elf_find_lines(const struct object *object, struct places places)
 {
-	Dwfl *dwfl = dwfl_begin(&callbacks);
+	Dwfl *dwfl = dwfl_begin(&debugfile_callbacks);
 	Dwarf_Addr bias;
-	Dwarf *dwarf = dwfl_module_getdwarf(open_module(dwfl, object), &bias);
+	Dwarf *dwarf = debugfile_dwarf(open_module(dwfl, object), &bias);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
