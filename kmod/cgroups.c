@@ -303,6 +303,7 @@ unsigned int tw_cgroups_fill(void *rows, size_t row_size, char *names)
 
 		tw_add_counts(subtree_counts(rows, row_size, row->parent),
 			      subtree_counts(rows, row_size, i));
+		cond_resched();
 	}
 	return nr_rows;
 }

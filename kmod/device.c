@@ -6,7 +6,6 @@
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "files.h"
@@ -23,13 +22,27 @@ static void seal(struct tlbwalk_header *header)
 	u32 crc = ~0;
 
 	while (done < header->size) {
-		size_t part = min_t(size_t, header->size - done, SZ_256K);
+		size_t part = min_t(size_t, header->size - done, TW_SNAPSHOT_STRIDE);
 
 		crc = crc32_le(crc, (u8 *)header + done, part);
 		done += part;
 		cond_resched();
 	}
 	header->checksum = ~crc;
+}
+
+static ssize_t copy_out(char __user *buffer, size_t size, loff_t *pos,
+			const struct tlbwalk_header *header)
+{
+	ssize_t done = 0, part;
+
+	while ((part = simple_read_from_buffer(buffer + done,
+					       min_t(size_t, size - done, TW_SNAPSHOT_STRIDE), pos,
+					       header, header->size)) > 0) {
+		done += part;
+		cond_resched();
+	}
+	return done ?: part;
 }
 
 static void drop_snapshot(struct reader *reader)
@@ -56,8 +69,7 @@ static ssize_t read_locked(struct reader *reader, char __user *buffer, size_t si
 	if (!snapshot)
 		return 0;
 
-	copied = simple_read_from_buffer(buffer, size, pos, &snapshot->header,
-					 snapshot->header.size);
+	copied = copy_out(buffer, size, pos, &snapshot->header);
 	if (*pos >= snapshot->header.size)
 		drop_snapshot(reader);
 	return copied;

@@ -3,7 +3,6 @@
 #include "snapshot.h"
 
 #include <linux/random.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/utsname.h>
 
@@ -30,6 +29,16 @@ static atomic_long_t held_bytes;
 static struct tw_snapshot *spare;
 static unsigned long spare_expires;
 
+static void clear(void *buffer, size_t size)
+{
+	size_t done;
+
+	for (done = 0; done < size; done += TW_SNAPSHOT_STRIDE) {
+		memset(buffer + done, 0, min_t(size_t, size - done, TW_SNAPSHOT_STRIDE));
+		cond_resched();
+	}
+}
+
 static struct tw_snapshot *allocate(size_t size)
 {
 	struct tw_snapshot *snapshot;
@@ -48,7 +57,7 @@ static struct tw_snapshot *allocate(size_t size)
 		if (!snapshot)
 			return ERR_PTR(-ENOMEM);
 	}
-	memset(snapshot, 0, size);
+	clear(snapshot, size);
 	snapshot->capacity = capacity;
 	atomic_long_add(capacity, &held_bytes);
 	return snapshot;

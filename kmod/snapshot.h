@@ -4,7 +4,11 @@
 
 #include "tlbwalk.h"
 
-#define TW_NR_SECTIONS	(TLBWALK_SECTION_STRINGS + 1)
+#include <linux/sizes.h>
+
+#define TW_NR_SECTIONS		(TLBWALK_SECTION_STRINGS + 1)
+/* Bytes to work on before letting others have the CPU */
+#define TW_SNAPSHOT_STRIDE	SZ_64K
 
 /* From @header on, the bytes that the device gives. The text files read the same. */
 struct tw_snapshot {
