@@ -22,7 +22,10 @@ per_read()
 }
 
 load
-taskset -p 1 $$ >/dev/null
+# Waking a task on another CPU takes the same kind of interrupt, so keep RCU's thread on this one.
+for pid in $$ $([ "$TLBWALK_GUEST" = here ] || pidof rcu_sched rcu_preempt cat); do
+	taskset -p 1 "$pid" >/dev/null
+done
 echo "Function-call interrupts for one read, summed over the $OTHERS other CPUs"
 row "all idle" "$(per_read)"
 for cpu in $(seq $OTHERS); do

@@ -66,6 +66,9 @@ start_pair()
 	mkdir -p "$@"
 	mkfifo "$name.requests" "$name.answers"
 	on_one_cpu pingpong $((10 * EFFORT)) "$name.requests" "$name.answers" "$@" 2>&1 &
+	switch_time "$name" >/dev/null
+	# Until the load that they came with has decayed, new tasks cost the scheduler more.
+	sleep 2
 	switch_time "$name" >"$name.base"
 }
 

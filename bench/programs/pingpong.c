@@ -11,6 +11,7 @@
 #include "bench.h"
 
 #define BATCHES 41
+#define SETTLE_US 50000
 
 static int ping[2], pong[2];
 
@@ -46,6 +47,8 @@ static double switch_ns(int rounds)
 	double batches[BATCHES];
 	char byte = 0;
 
+	/* Let whoever asked go to sleep: a switch costs more while other tasks are runnable. */
+	usleep(SETTLE_US);
 	for (int batch = 0; batch < BATCHES; batch++) {
 		double start = clock_ns(CLOCK_MONOTONIC);
 
