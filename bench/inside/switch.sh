@@ -89,7 +89,7 @@ measure_each_cgroup
 goal must "cgroups: times fewer than --bpf-counters, direct_read=0" \
 	"$(calc "$bperf / $driver_across" 1)" ">= 5.5"
 goal must "cgroups: % above the floor, direct_read=0" \
-	"$(calc "100 * $driver_across / $floor - 100" 1)" "<= 15"
+	"$(calc "100 * $driver_across / $floor - 100" 2)" "<= 15"
 goal must "processes: times fewer than -p, direct_read=0" \
 	"$(calc "$per_process / $driver_between" 1)" ">= 8"
 goal must "threads of one process" "$direct_threads" "<= 175"
