@@ -11,20 +11,22 @@
 #define MODULES_START	"0xffffffffa0000000"
 #define MODULES_END	"0xffffffffff000000"
 
-static void set_both(const char *setting, const char *value)
+static void aim(const char *kind)
 {
-	write_text(format("/sys/kernel/debug/failslab/%s", setting), value);
-	write_text(format("/sys/kernel/debug/fail_page_alloc/%s", setting), value);
+	write_text(format("/sys/kernel/debug/%s/require-start", kind), MODULES_START);
+	write_text(format("/sys/kernel/debug/%s/require-end", kind), MODULES_END);
+	write_text(format("/sys/kernel/debug/%s/stacktrace-depth", kind), "32");
+	write_text(format("/sys/kernel/debug/%s/verbose", kind), "0");
+	write_text(format("/sys/kernel/debug/%s/times", kind), "-1");
 }
 
 static void aim_at_modules(void)
 {
-	set_both("require-start", MODULES_START);
-	set_both("require-end", MODULES_END);
-	set_both("stacktrace-depth", "32");
-	set_both("ignore-gfp-wait", "N");
-	set_both("verbose", "0");
-	set_both("times", "-1");
+	aim("failslab");
+	aim("fail_page_alloc");
+	aim("fail_usercopy");
+	write_text("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
+	write_text("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
 	write_text("/sys/kernel/debug/fail_page_alloc/min-order", "0");
 	write_text("/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem", "N");
 }
@@ -110,12 +112,12 @@ TEST_F_TIMEOUT(module, when_read_and_switched, 1800)
 	aim_at_modules();
 	load(FAULTS);
 	for (nth = 1; fail_nth(nth, use_everything, &error); nth++) {
-		ASSERT_TRUE(!error || error == ENOMEM);
+		ASSERT_TRUE(!error || error == ENOMEM || error == EFAULT);
 		nr_failed += !!error;
 		write_text(SYSFS "enabled", "1");
 		ASSERT_TRUE(EVENTUALLY(counts_again(worker)));
 	}
-	TH_LOG("%d allocations failed in turn; %d of them gave ENOMEM", nth - 1, nr_failed);
+	TH_LOG("%d allocations failed in turn; %d of them gave an error", nth - 1, nr_failed);
 	EXPECT_LT(2, nr_failed);
 	unload();
 	EXPECT_FALSE(kernel_leaked());

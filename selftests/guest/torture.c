@@ -3,6 +3,7 @@
  * Rounds of everything at once, for TORTURE_SECONDS, chosen by TORTURE_SEED.
  * It takes CPUs offline and most of the memory: not for a host that has work.
  */
+#include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -16,7 +17,8 @@
 
 #define KCSAN		"/sys/kernel/debug/kcsan"
 #define TEST_PMU	"/sys/module/fake_pmu/parameters/"
-#define ROUND_SECONDS	10
+#define ROUND_SECONDS	20
+#define LEAST_ROUNDS	3
 #define TINY_CAPS	" max_threads=200 max_cgroups=8"
 
 #define DEMAND(condition) ((condition) ? (void)0 : \
@@ -177,11 +179,11 @@ static void run_round(unsigned int round, struct worker witness, double length)
 int main(void)
 {
 	long total = setting("TORTURE_SECONDS", 6), seed = setting("TORTURE_SEED", 1);
-	unsigned int nr_rounds = total < 3 * ROUND_SECONDS ? 3 : total / ROUND_SECONDS;
+	double length = fmin(ROUND_SECONDS, (double)total / LEAST_ROUNDS), end = seconds() + total;
+	unsigned int round;
 	struct worker witness;
 
 	ksft_print_header();
-	ksft_set_plan(nr_rounds + 1);
 	srandom(seed);
 	shared = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	MUST(shared != MAP_FAILED);
@@ -194,13 +196,14 @@ int main(void)
 	witness = worker_start("witness/0");
 	pin(witness.pid, 0);
 	storm_witness = witness.pid;
-	for (unsigned int round = 0; round < nr_rounds; round++)
-		run_round(round, witness, (double)total / nr_rounds);
+	for (round = 0; round < LEAST_ROUNDS || seconds() < end; round++)
+		run_round(round, witness, length);
 	worker_stop(witness);
 	cgroups_end();
 
 	for (unsigned int i = 0; i < nr_storms; i++)
 		ksft_print_msg("%s: %lu steps\n", storms[i].name, shared->steps[i]);
 	ksft_test_result(!kernel_leaked(), "%ld seconds with seed %ld left nothing\n", total, seed);
+	ksft_set_plan(round + 1);
 	ksft_finished();
 }
