@@ -117,9 +117,9 @@ all_read_under_lockdown() {
 	echo integrity >/sys/kernel/security/lockdown
 	fails test -e /sys/kernel/debug/tlbwalk
 	is_up 1
-	tlbwalk ps --total >ps.txt
+	tlbwalk ps --total --all >ps.txt
 	grep -q systemd ps.txt
-	tlbwalk cgroups --total >cgroups.txt
+	tlbwalk cgroups --total --all >cgroups.txt
 	grep -q 'job.*1.service' cgroups.txt
 	cc -o agent /usr/share/tlbwalk/agent.c
 	./agent | grep -q '^faults [1-9][0-9]* /system.slice$'
