@@ -5,6 +5,7 @@
  */
 #include <linux/hrtimer.h>
 #include <linux/module.h>
+#include <linux/version.h>
 
 #define PERIOD_NS 10000
 
@@ -24,8 +25,12 @@ static enum hrtimer_restart tick(struct hrtimer *self)
 
 static int __init irqs_off_init(void)
 {
+#if LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL >= 613
+	hrtimer_setup(&timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+#else
 	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	timer.function = tick;
+#endif
 	hrtimer_start(&timer, PERIOD_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
 }
