@@ -60,7 +60,7 @@ static void print_event(const struct tlbwalk_header *snapshot, __u32 index)
 		return;
 	for (__u32 i = 0; i < cgroups->nr_rows; i++) {
 		const struct tlbwalk_cgroup *cgroup = row(snapshot, TLBWALK_SECTION_CGROUPS, i);
-		const __u64 *subtree = (const void *)((const char *)cgroup + cgroups->counts_offset);
+		const __u64 *subtree = (const __u64 *)cgroup + cgroups->counts_offset / 8;
 		const unsigned char *name = row(snapshot, TLBWALK_SECTION_STRINGS, cgroup->name);
 
 		if (cgroup->parent)

@@ -61,6 +61,7 @@ char *add_pmu_label(char *labels, const struct snapshot *snapshot, u32 pmu)
 struct counter counter_for(const struct snapshot *snapshot, u32 index)
 {
 	const struct tlbwalk_event *event = &snapshot->events[index];
+	const char *mode = event->flags & TLBWALK_EVENT_USER_ONLY ? "user" : "kernel";
 	struct counter counter = {};
 
 	/* A total that stands still because nothing counts would give a false rate of 0. */
@@ -71,7 +72,6 @@ struct counter counter_for(const struct snapshot *snapshot, u32 index)
 	counter.labels = add_pmu_label(counter.labels, snapshot, event->pmu);
 	/* PromQL then refuses a ratio between counts of unlike modes. */
 	if (event->flags & (TLBWALK_EVENT_USER_ONLY | TLBWALK_EVENT_KERNEL_ONLY))
-		counter.labels = add_label(counter.labels, "mode",
-					   event->flags & TLBWALK_EVENT_USER_ONLY ? "user" : "kernel");
+		counter.labels = add_label(counter.labels, "mode", mode);
 	return counter;
 }

@@ -65,7 +65,7 @@ static void check_textfile(const char *path)
 	struct stat status;
 
 	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
-		die_usage("--textfile takes a regular file, such as DIRECTORY/tlbwalk%s; %s is not one",
+		die_usage("--textfile takes a regular file, as in DIR/tlbwalk%s; %s is not one",
 			  TEXTFILE_SUFFIX, path);
 	if (strcmp(strrchr(path, '.') ?: "", TEXTFILE_SUFFIX) != 0)
 		warning("node_exporter will ignore %s, since it does not end with %s", path,
@@ -182,7 +182,7 @@ static const struct command export_command = {
 		"      --from FILE        read the last snapshot of a recording\n\n"
 		"Examples:\n"
 		"  tlbwalk export --listen 10464\n"
-		"  tlbwalk export --textfile /var/lib/prometheus/node-exporter/tlbwalk.prom -i 15\n",
+		"  tlbwalk export --textfile /var/lib/node_exporter/tlbwalk.prom -i 15\n",
 	.main = export_main,
 };
 

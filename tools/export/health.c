@@ -20,7 +20,7 @@ static void write_info(FILE *out, const struct snapshot *snapshot)
 {
 	const char *name = "tlbwalk_info";
 
-	write_heading(out, name, "The releases of the tool and the module, and what they count on.");
+	write_heading(out, name, "The releases of the tool and the module, and the PMU.");
 	for (u32 i = 0; i < snapshot->nr_pmus; i++) {
 		char *labels = add_label(NULL, "version", TLBWALK_VERSION);
 

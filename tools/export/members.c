@@ -35,7 +35,8 @@ static void sort_unique(struct members *members)
 }
 
 /* Rows come oldest first, so a cgroup that has series keeps them for as long as it lives. */
-struct members choose_cgroups(const struct snapshot *snapshot, const struct export_options *options)
+struct members choose_cgroups(const struct snapshot *snapshot,
+			      const struct export_options *options)
 {
 	u32 nr = snapshot->header->flags & TLBWALK_NO_CGROUPS ? 0 : snapshot->cgroups.nr;
 	struct members members = { .all = xcalloc(nr + 1UL, sizeof(*members.all)) };
@@ -65,7 +66,8 @@ static int by_falling_value(const void *one, const void *other)
 {
 	const struct ranked *a = one, *b = other;
 
-	return (a->value < b->value) - (a->value > b->value) ?: (a->row > b->row) - (a->row < b->row);
+	return (a->value < b->value) - (a->value > b->value) ?:
+	       (a->row > b->row) - (a->row < b->row);
 }
 
 static u32 rank_live_processes(const struct snapshot *snapshot, struct ranked *ranked)
@@ -77,7 +79,8 @@ static u32 rank_live_processes(const struct snapshot *snapshot, struct ranked *r
 	for (u32 row = 0; row < snapshot->processes.nr; row++)
 		if (snapshot_process(snapshot, row)->state == TLBWALK_PROCESS_LIVE)
 			ranked[nr++] = (struct ranked){
-				cell_number(figure_value(&figures, figures.rank, ROW_PROCESS, row)), row
+				cell_number(figure_value(&figures, figures.rank, ROW_PROCESS, row)),
+				row
 			};
 	figures_release(&figures);
 	qsort(ranked, nr, sizeof(*ranked), by_falling_value);

@@ -20,7 +20,8 @@ struct members {
 	u32 too_deep, too_many;
 };
 
-struct members choose_cgroups(const struct snapshot *snapshot, const struct export_options *options);
+struct members choose_cgroups(const struct snapshot *snapshot,
+			      const struct export_options *options);
 struct members choose_processes(const struct snapshot *snapshot, u32 limit);
 /* One member with no labels */
 struct members only_member(const u64 *counts);

@@ -115,7 +115,8 @@ static void begin_metric(struct scrape *scrape, FILE *out)
 {
 	char *help = xasprintf("%s, %s.", scrape->quantity->help, scrape->scope->help);
 
-	scrape->metric = xasprintf("tlbwalk_%s_%s_total", scrape->scope->name, scrape->quantity->name);
+	scrape->metric = xasprintf("tlbwalk_%s_%s_total", scrape->scope->name,
+				   scrape->quantity->name);
 	write_heading(out, scrape->metric, help);
 	free(help);
 }
@@ -176,7 +177,7 @@ static void write_next_names(struct scrape *scrape, FILE *out)
 		return;
 	}
 	if (!scrape->member)
-		write_heading(out, metric, "The innermost unit, pod and container in a cgroup's path.");
+		write_heading(out, metric, "The innermost unit, pod and container in the path.");
 	member = &cgroups->all[scrape->member++];
 	cgroup_names_parse(cgroup_path(scrape->snapshot, member->row, path), &names);
 	labels = add_label(NULL, "unit", names.unit);

@@ -7,8 +7,9 @@ char *add_label(char *labels, const char *name, const char *raw)
 {
 	char *text = escaped(raw, ESCAPE_UTF8), *end;
 	size_t used = labels ? strlen(labels) : 0;
+	size_t room = used + sizeof(",=\"\"") + strlen(name) + 2 * strlen(text);
 
-	labels = xreallocarray(labels, used + sizeof(",=\"\"") + strlen(name) + 2 * strlen(text), 1);
+	labels = xreallocarray(labels, room, 1);
 	end = stpcpy(stpcpy(stpcpy(labels + used, used ? "," : ""), name), "=\"");
 	/* A newline, the third character that needs quoting, is already \012. */
 	for (const char *at = text; *at;) {
@@ -28,9 +29,9 @@ char *add_label(char *labels, const char *name, const char *raw)
 
 void write_heading(FILE *out, const char *name, const char *help)
 {
-	bool counter = !strcmp(strrchr(name, '_'), "_total");
+	const char *type = strcmp(strrchr(name, '_'), "_total") ? "gauge" : "counter";
 
-	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, counter ? "counter" : "gauge");
+	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
 static void write_series(FILE *out, const char *name, const char *labels, const char *more)
