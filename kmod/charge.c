@@ -13,7 +13,7 @@
 
 DEFINE_PER_CPU_ALIGNED(struct tw_cpu, tw_cpus);
 
-static unsigned int open_bank __read_mostly;
+static size_t open_bank __read_mostly;
 
 /* Fills the slot of a missing event, which saves a test for each read. */
 static struct perf_event no_event = { .state = PERF_EVENT_STATE_OFF };
@@ -22,7 +22,7 @@ static struct perf_event no_event = { .state = PERF_EVENT_STATE_OFF };
 static const struct tw_thread **running_records;
 
 static __always_inline void charge_slots(struct tw_cpu *cpu, struct tw_thread *thread,
-					 unsigned int bank, bool direct)
+					 size_t bank, bool direct)
 {
 	struct tw_slot *slot = cpu->slot, *end = slot + cpu->nr_slots;
 	u64 *count = &thread->counts[cpu->first_count][bank];
@@ -38,10 +38,10 @@ static __always_inline void charge_slots(struct tw_cpu *cpu, struct tw_thread *t
 }
 
 /* Charges the running record, and makes @next the running one. */
-static noinline void charge(struct tw_cpu *cpu, struct tw_thread *next)
+static __always_inline void charge(struct tw_cpu *cpu, struct tw_thread *next)
 {
 	/* Pairs with tw_charge_flip(): this bank was seen emptied. */
-	unsigned int bank = smp_load_acquire(&open_bank);
+	size_t bank = smp_load_acquire(&open_bank);
 	struct tw_thread *thread = cpu->running;
 
 	lockdep_assert_irqs_disabled();

@@ -5,9 +5,9 @@
 #include "threads.h"
 
 struct tw_slot {
+	u64 count[2];
 	struct perf_event *event;
 	u64 last;
-	u64 count[2];
 };
 
 /* Written by its own CPU with interrupts off, but for the bank that is being harvested */
