@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/io_uring.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -87,6 +88,25 @@ TEST_F(module, the_last_slice_counts)
 	EXPECT_EQ(TLBWALK_PROCESS_EXITED, row->state);
 	EXPECT_LE(9, perf_count(perf));
 	EXPECT_EQ(perf_count(perf), process_count(snap(), worker.pid, "faults") - before);
+}
+
+/* Taking down its mounts makes it sleep, well after the tracepoint for its exit. */
+static long exit_slowly(long unused)
+{
+	MUST(!unshare(CLONE_NEWNS));
+	_exit(0);
+}
+
+TEST_F(module, a_task_is_known_to_its_very_end)
+{
+	load("events=ns:1:0");
+	for (int i = 0; i < 10; i++) {
+		struct worker worker = worker_start(NULL);
+
+		worker_order(worker, exit_slowly, 0);
+		ASSERT_EQ(worker.pid, waitpid(worker.pid, NULL, 0));
+	}
+	EXPECT_EQ(0, stand_in_count(snap(), TLBWALK_PROCESS_UNTRACKED, "ns"));
 }
 
 static long become_sleep(long nr)
