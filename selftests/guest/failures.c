@@ -20,8 +20,20 @@ static void aim(const char *kind)
 	write_text(format("/sys/kernel/debug/%s/times", kind), "-1");
 }
 
+/* When this function of the kernel's fails, it leaks a name by itself. */
+static void spare_sysfs_slab_add(void)
+{
+	char *symbols = read_text("/proc/kallsyms", NULL);
+	char *name = strstr(symbols, " t sysfs_slab_add\n");
+
+	MUST(name);
+	write_text("/sys/kernel/debug/failslab/reject-start", format("0x%.16s", name - 16));
+	write_text("/sys/kernel/debug/failslab/reject-end", format("0x%.16s", strchr(name, '\n') + 1));
+}
+
 static void aim_at_modules(void)
 {
+	spare_sysfs_slab_add();
 	aim("failslab");
 	aim("fail_page_alloc");
 	aim("fail_usercopy");

@@ -37,7 +37,7 @@ TEST_F(module, harvests_amid_switches)
 TEST_F(module, a_retired_record_that_is_still_running)
 {
 	struct worker spinner = worker_start(NULL);
-	struct sched_param fifo = { .sched_priority = 1 };
+	struct sched_param lowest = { .sched_priority = 1 };
 
 	cgroup_make("to");
 	write_text(TEST_PMU "fail", "*@1");
@@ -45,7 +45,8 @@ TEST_F(module, a_retired_record_that_is_still_running)
 	pin(0, 0);
 	pin(spinner.pid, 1);
 	worker_order(spinner, run_instructions, 1L << 60);
-	ASSERT_EQ(0, sched_setscheduler(spinner.pid, SCHED_FIFO, &fifo));
+	/* Not SCHED_FIFO, which on PREEMPT_RT would keep RCU's own thread from running. */
+	ASSERT_EQ(0, sched_setscheduler(spinner.pid, SCHED_RR, &lowest));
 	for (int i = 0; i < 5; i++) {
 		cgroup_enter(i % 2 ? "" : "to", spinner.pid);
 		snap();
