@@ -154,7 +154,8 @@ static void open_events(unsigned int nr, struct cpu_counters *cpu, bool in_hotpl
 		}
 		if (cpu->event[i])
 			continue;
-		event = is_software(cpu, i) ? open_unlocked(nr, cpu, i) : tw_pmu_open(cpu->pmu, i, nr);
+		event = is_software(cpu, i) ? open_unlocked(nr, cpu, i) :
+					      tw_pmu_open(cpu->pmu, i, nr);
 		if (!event)
 			return;
 		/* EBUSY means that another user of the PMU is in the way. */

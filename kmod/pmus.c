@@ -32,7 +32,7 @@ static struct perf_event *create(struct perf_event_attr *attr, unsigned int cpu)
 	return perf_event_create_kernel_counter(attr, cpu, NULL, NULL, NULL);
 }
 
-/* No call finds the PMU of a CPU, but a generic event falls through to it. */
+/* No call finds the PMU of a CPU, but a generic event ends up on it. */
 static struct perf_event *open_probe(unsigned int cpu)
 {
 	struct perf_event_attr attr = {

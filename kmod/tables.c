@@ -123,7 +123,8 @@ static void cpus_row(struct seq_file *m, const struct tw_text *text, const void 
 
 static void events_head(struct seq_file *m, const struct tw_text *text)
 {
-	seq_printf(m, "%-24s %-20s %-11s %8s %9s pmu\n", "name", "code", "state", "coverage", "cpus");
+	seq_printf(m, "%-24s %-20s %-11s %8s %9s pmu\n",
+		   "name", "code", "state", "coverage", "cpus");
 }
 
 static void events_row(struct seq_file *m, const struct tw_text *text, const void *row)
@@ -135,7 +136,8 @@ static void events_row(struct seq_file *m, const struct tw_text *text, const voi
 	snprintf(code, sizeof(code), "%u:0x%llx%s", event->type, event->config,
 		 event->flags & TLBWALK_EVENT_USER_ONLY ? ":u" :
 		 event->flags & TLBWALK_EVENT_KERNEL_ONLY ? ":k" : "");
-	seq_printf(m, "%-24s %-20s %-11s ", event->name, code, tlbwalk_event_state_name(event->state));
+	seq_printf(m, "%-24s %-20s %-11s ", event->name, code,
+		   tlbwalk_event_state_name(event->state));
 	/* Only full coverage reads 100.00. */
 	tw_put_percent(m, event->missed_ns ? min(event->counted_ns, time - time / 10000) : time,
 		       time, PERCENT_WIDTH);
@@ -146,7 +148,8 @@ static void events_row(struct seq_file *m, const struct tw_text *text, const voi
 
 static const u64 *host_counts(const struct tw_snapshot *snapshot)
 {
-	return tw_snapshot_row(snapshot, TLBWALK_SECTION_CGROUPS, 0) + sizeof(struct tlbwalk_cgroup);
+	return tw_snapshot_row(snapshot, TLBWALK_SECTION_CGROUPS, 0) +
+	       sizeof(struct tlbwalk_cgroup);
 }
 
 static void put_pmu_fact(struct seq_file *m, const struct tw_text *text, const char *key,
@@ -156,7 +159,8 @@ static void put_pmu_fact(struct seq_file *m, const struct tw_text *text, const c
 
 	seq_printf(m, "%-18s ", key);
 	for (i = 0; i < text->columns.nr_pmus; i++)
-		seq_printf(m, "%s,", value(tw_snapshot_row(text->snapshot, TLBWALK_SECTION_PMUS, i)));
+		seq_printf(m, "%s,",
+			   value(tw_snapshot_row(text->snapshot, TLBWALK_SECTION_PMUS, i)));
 	tw_end_line(m);
 }
 
@@ -201,7 +205,8 @@ static void summary(struct seq_file *m, const struct tw_text *text)
 	seq_printf(m, "%-18s %s\n", "counts",
 		   columns->partial || share == TLBWALK_PARTIAL ||
 		   hweight32(columns->counted) < columns->nr_events ? "partial" : "complete");
-	seq_printf(m, "%-18s %s\n", "processes", header->flags & TLBWALK_NO_PROCESSES ? "off" : "on");
+	seq_printf(m, "%-18s %s\n", "processes",
+		   header->flags & TLBWALK_NO_PROCESSES ? "off" : "on");
 	seq_printf(m, "%-18s %s\n", "cgroups", has_cgroups(text) ? "v2" : "unavailable");
 	seq_printf(m, "%-18s %llu\n", "memory_bytes", header->memory_bytes);
 	seq_printf(m, "%-18s %u\n", "nr_threads", header->nr_threads);

@@ -42,16 +42,19 @@ static const struct {
 	{ "fills", "cycles * data_walker_fills_dram data_walker_fills_l3" },
 	{ "fills", "cycles * all_walker_l2_misses ?all_walker_l2_requests" },
 	{ "fill_sources",
-	  "cycles * all_walker_fills_dram all_walker_fills_l3 all_walker_fills_l2 all_walker_fills_remote_cache" },
+	  "cycles * all_walker_fills_dram all_walker_fills_l3 all_walker_fills_l2 all_walker_fills_remote_cache"
+	},
 	{ "fill_sources",
-	  "cycles data_walker_fills_dram data_walker_fills_l3 data_walker_fills_l2 data_walker_fills_l1" },
+	  "cycles data_walker_fills_dram data_walker_fills_l3 data_walker_fills_l2 data_walker_fills_l1"
+	},
 	{ "fill_sources", "cycles * data_walker_fills_l2 data_walker_fills_l1 ?store_walk_cycles" },
 
 	{ "walkers", "cycles * data_walks_started fetch_walks_started all_walks_started" },
 	{ "walkers", "cycles * data_walker_steps fetch_walks fetch_walker_steps" },
 
 	{ "stlb", "cycles data_walks data_stlb_hits ?fetch_stlb_hits ?fetch_walks" },
-	{ "stlb", "cycles load_walks load_stlb_hits ?store_stlb_hits ?store_walks ?fetch_stlb_hits" },
+	{ "stlb",
+	  "cycles load_walks load_stlb_hits ?store_stlb_hits ?store_walks ?fetch_stlb_hits" },
 	{ "stlb", "cycles * load_stlb_hits store_stlb_hits ?store_walk_cycles ?fetch_stlb_hits" },
 	{ "stlb", "cycles data_walks data_l1_tlb_misses fetch_walks fetch_l1_tlb_misses" },
 
@@ -139,7 +142,8 @@ static void list_sets(const struct tlbwalk_model *model, const char *set, char *
 		size_t used = strlen(error);
 
 		if (tlbwalk_model_set_events(model, tlbwalk_set_name(i), events))
-			snprintf(error + used, TLBWALK_ERROR_SIZE - used, " %s", tlbwalk_set_name(i));
+			snprintf(error + used, TLBWALK_ERROR_SIZE - used, " %s",
+				 tlbwalk_set_name(i));
 	}
 }
 

@@ -156,6 +156,7 @@ static const struct tlbwalk_model_event arctic_wolf[] = {
 const struct tlbwalk_core tlbwalk_arctic_wolf = {
 	.events = { tlbwalk_intel_fixed, arctic_wolf, stalls, started, tlbwalk_intel_4k },
 	.default_set = SHARE " load_walk_stall_cycles",
-	.wide_set = SHARE " load_walk_stall_cycles load_walks_started store_walks_started instructions",
+	.wide_set = SHARE
+		    " load_walk_stall_cycles load_walks_started store_walks_started instructions",
 	.counters = 8,
 };

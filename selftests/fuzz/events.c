@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	/* Listing a model's sets is slow, and a comma is in no CPU or set. */
 	if (!strpbrk(text, ",:"))
-		tlbwalk_model_set(tlbwalk_model_find(text, "cpu"), text, PERF_TYPE_RAW, specs, error);
+		tlbwalk_model_set(tlbwalk_model_find(text, "cpu"), text, PERF_TYPE_RAW,
+				  specs, error);
 	free(text);
 	return 0;
 }

@@ -131,7 +131,8 @@ TEST_F(module, born_into_a_cgroup)
 
 static long dying_cgroups(void)
 {
-	return atol(strstr(read_text(cgroup_file("", "cgroup.stat"), NULL), "nr_dying_descendants") +
+	return atol(strstr(read_text(cgroup_file("", "cgroup.stat"), NULL),
+			   "nr_dying_descendants") +
 		    strlen("nr_dying_descendants"));
 }
 

@@ -28,7 +28,8 @@ static void spare_sysfs_slab_add(void)
 
 	MUST(name);
 	write_text("/sys/kernel/debug/failslab/reject-start", format("0x%.16s", name - 16));
-	write_text("/sys/kernel/debug/failslab/reject-end", format("0x%.16s", strchr(name, '\n') + 1));
+	write_text("/sys/kernel/debug/failslab/reject-end",
+		   format("0x%.16s", strchr(name, '\n') + 1));
 }
 
 static void aim_at_modules(void)
@@ -82,7 +83,7 @@ TEST_F_TIMEOUT(module, at_load, 1800)
 			ASSERT_TRUE(EVENTUALLY(counts_again(worker)));
 			unload();
 		}
-		ASSERT_TRUE(access(TLBWALK_DEVICE, F_OK) && access(SYSFS, F_OK) && access(DEBUGFS, F_OK));
+		ASSERT_TRUE(is_gone());
 	}
 	TH_LOG("%d allocations failed in turn; %d of them failed the load", nth - 1, nr_failed);
 	EXPECT_LT(20, nr_failed);

@@ -314,7 +314,7 @@ TEST_F(module, a_bad_load_says_why_and_leaves_nothing)
 		EXPECT_NE(NULL, strstr(new_log_lines(log, &nr), cases[i].cause))
 			TH_LOG("%s", cases[i].params);
 		EXPECT_EQ(1, nr);
-		EXPECT_TRUE(access(TLBWALK_DEVICE, F_OK) && access(SYSFS, F_OK) && access(DEBUGFS, F_OK));
+		EXPECT_TRUE(is_gone());
 	}
 	EXPECT_NE(0, try_load("set=no_such_set"));
 	new_log_lines(log, &nr);

@@ -24,7 +24,8 @@ static void load_reading(bool direct)
 	pin(0, 0);
 	load(format(EVENTS " direct_read=%d", direct));
 	pmu = snap_row(snap(), TLBWALK_SECTION_PMUS, 0);
-	MUST(!!(pmu->flags & TLBWALK_PMU_DIRECT_READ) == (direct && !strncmp(pmu->name, "armv", 4)));
+	MUST(!!(pmu->flags & TLBWALK_PMU_DIRECT_READ) ==
+	     (direct && !strncmp(pmu->name, "armv", 4)));
 }
 
 static void check_rivals(struct __test_metadata *_metadata, bool direct)

@@ -132,7 +132,8 @@ static void check_exec(struct __test_metadata *_metadata, struct worker leader,
 	after = snap();
 	EXPECT_STREQ("sleep", snap_process(after, leader.pid)->comm);
 	EXPECT_EQ(TLBWALK_PROCESS_LIVE, snap_process(after, leader.pid)->state);
-	EXPECT_EQ(snap_process(before, leader.pid)->serial, snap_process(after, leader.pid)->serial);
+	EXPECT_EQ(snap_process(before, leader.pid)->serial,
+		  snap_process(after, leader.pid)->serial);
 	EXPECT_LT(500, perf_count(perf));
 	EXPECT_EQ(perf_count(perf), GAIN(process_count, before, after, leader.pid, "faults"));
 }

@@ -55,7 +55,8 @@ static void aim_kcsan(void)
 /* Rounds take turns, so that even a few have known counts, tiny caps and interruptions. */
 static const char *choose_params(unsigned int round)
 {
-	bool has_pmu = !access(TEST_PMU, F_OK) || !access("/sys/bus/event_source/devices/cpu", F_OK) ||
+	bool has_pmu = !access(TEST_PMU, F_OK) ||
+		       !access("/sys/bus/event_source/devices/cpu", F_OK) ||
 		       !access("/sys/bus/event_source/devices/armv8_pmuv3", F_OK);
 
 	return format(FAULTS ",ns:1:0%s%s%s%s", has_pmu ? ",cycles:0:0,instructions:0:1" : "",

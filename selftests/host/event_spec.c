@@ -14,17 +14,20 @@ TEST(the_documented_example)
 	ASSERT_EQ(2, tlbwalk_spec_parse("instructions:4:0x8:u,faults:1:2", specs, error));
 	tlbwalk_spec_to_attr(&specs[0], &attr);
 	EXPECT_STREQ("instructions", specs[0].name);
-	EXPECT_TRUE(attr.type == 4 && attr.config == 8 && attr.exclude_kernel && !attr.exclude_user);
+	EXPECT_TRUE(attr.type == 4 && attr.config == 8 &&
+		    attr.exclude_kernel && !attr.exclude_user);
 	EXPECT_TRUE(tlbwalk_spec_must_move(&specs[0]));
 	tlbwalk_spec_to_attr(&specs[1], &attr);
-	EXPECT_TRUE(attr.type == 1 && attr.config == 2 && !attr.exclude_kernel && !attr.exclude_user);
+	EXPECT_TRUE(attr.type == 1 && attr.config == 2 &&
+		    !attr.exclude_kernel && !attr.exclude_user);
 	EXPECT_FALSE(tlbwalk_spec_must_move(&specs[1]));
 }
 
 TEST(only_events_that_cannot_be_zero_must_move)
 {
-	ASSERT_EQ(8, tlbwalk_spec_parse("cycles:0:0,load_walks:4:1,fetch_tlb_misses:3:1,data_walks:1:2,load_walks_1g:4:1,all_nested_walk_cycles:4:1,my_walks:4:1,load:4:1",
-					specs, error));
+	const char *text =
+		"cycles:0:0,load_walks:4:1,fetch_tlb_misses:3:1,data_walks:1:2,load_walks_1g:4:1,all_nested_walk_cycles:4:1,my_walks:4:1,load:4:1";
+	ASSERT_EQ(8, tlbwalk_spec_parse(text, specs, error));
 	for (int i = 0; i < 8; i++)
 		EXPECT_EQ(i < 3, tlbwalk_spec_must_move(&specs[i]));
 }
@@ -127,7 +130,8 @@ TEST(any_spelling_gives_the_same_events_and_any_damage_is_safe)
 		ASSERT_TRUE(tlbwalk_spec_parse(text, specs, error) == nr &&
 			    !memcmp(specs, events, nr * sizeof(*specs)))
 			TH_LOG("%s", text);
-		text[random() % length] = (char)(random() % 2 ? random() : *ONE_OF(":", ",", "f", "9"));
+		text[random() % length] = (char)(random() % 2 ? random() :
+						 *ONE_OF(":", ",", "f", "9"));
 		ASSERT_EQ(NULL, spec_broken_property(text))
 			TH_LOG("%s: %s", text, spec_broken_property(text));
 		free(text);

@@ -96,7 +96,8 @@ TEST(default_sets_leave_a_counter_free)
 		tlbwalk_model_event_spec(set.events[1], PERF_TYPE_RAW, &walks);
 		EXPECT_TRUE(tlbwalk_spec_must_move(&walks));
 		/* With two counters, cycles and one walk event are already too many. */
-		EXPECT_TRUE(schedules_with_watchdog(model, model->core->counters == 2 && set.nr == 2 ?
+		EXPECT_TRUE(schedules_with_watchdog(model,
+						    model->core->counters == 2 && set.nr == 2 ?
 						    set : with(set, &any)))
 			TH_LOG("%s", model->name);
 		EXPECT_GE(get_set(model, "wide").nr, set.nr + 1);
@@ -145,7 +146,8 @@ TEST(columns_are_distinct_and_have_a_meaning)
 				TH_LOG("%s on %s", event->name, model->name);
 			for (unsigned int j = 0; j < i; j++)
 				EXPECT_NE(tlbwalk_model_event_at(model, j)->config, event->config);
-			EXPECT_EQ(!!strstr(event->name, "_tlb_misses") && !strstr(event->name, "_l1_"),
+			EXPECT_EQ(!!strstr(event->name, "_tlb_misses") &&
+				  !strstr(event->name, "_l1_"),
 				  !!(event->flags & TLBWALK_GENERIC_CACHE));
 			free(meaning);
 		}

@@ -74,7 +74,8 @@ static bool assign(struct perf_event **events, unsigned int nr, struct perf_even
 
 	for (usable = 0; usable <= MAX_GENERAL; usable++)
 		for (i = 0; i < nr; i++)
-			if (usable_counters(events[i]) == usable && !place(events[i], owner, rotation))
+			if (usable_counters(events[i]) == usable &&
+			    !place(events[i], owner, rotation))
 				return false;
 	return true;
 }

@@ -21,7 +21,8 @@ int main(int argc, char **argv)
 	attr.type = strtoul(argv[3], NULL, 0);
 	attr.config = strtoull(argv[4], NULL, 0);
 	for (long left = strtol(argv[2], NULL, 0); left > 0; left--) {
-		int event = syscall(SYS_perf_event_open, &attr, -1, strtol(argv[1], NULL, 0), -1, 0);
+		int event = syscall(SYS_perf_event_open, &attr, -1,
+				    strtol(argv[1], NULL, 0), -1, 0);
 		__u64 count;
 
 		if (event < 0)

@@ -65,7 +65,7 @@ static void add_this_machine(struct listing *listing)
 		add_kind(listing, machine->pmu[i].cpu_id, machine->pmu[i].name);
 	if (machine->nr)
 		return;
-	warning("this machine has no hardware PMU, so none of these count here; see 'tlbwalk doctor'");
+	warning("there is no hardware PMU, so none of these count here; see 'tlbwalk doctor'");
 	add_cpu(listing, machine->cpu_id);
 }
 
@@ -88,7 +88,8 @@ static void describe(const struct kind *kind)
 			    kind->cpu_id, kind->pmu);
 	else if (output_format == OUTPUT_TEXT)
 		output_line("%s, PMU %s: %s%s", kind->cpu_id, kind->pmu, model->name,
-			    model->flags & TLBWALK_ONE_SOURCE ? " (its codes rest on one source)" : "");
+			    model->flags & TLBWALK_ONE_SOURCE ?
+			    " (its codes rest on one source)" : "");
 }
 
 static void append_word(char **words, const char *word)
@@ -131,7 +132,8 @@ static void event_row(struct table *table, const struct kind *kind,
 		      const struct tlbwalk_model_event *event)
 {
 	char *meaning = column_meaning(event->name), *config = xasprintf("0x%04llx", event->config);
-	char *noted = xasprintf("%s%s", meaning, event->flags & TLBWALK_INFERRED ? " (inferred)" : "");
+	char *noted = xasprintf("%s%s", meaning,
+				event->flags & TLBWALK_INFERRED ? " (inferred)" : "");
 	const char *sets[MAX_SETS];
 	struct tlbwalk_spec spec;
 
@@ -161,7 +163,8 @@ static void set_row(struct table *table, const struct kind *kind, const struct n
 	table_row(table);
 	table_text(table, kind->pmu);
 	table_text(table, set->name);
-	table_text(table, tlbwalk_model_fits(kind->model, set->events, set->nr, true) ? "on" : "off");
+	table_text(table,
+		   tlbwalk_model_fits(kind->model, set->events, set->nr, true) ? "on" : "off");
 	list_cell(table, "events", names, set->nr);
 }
 
@@ -233,8 +236,9 @@ static int events_main(int argc, char **argv)
 		cpu_id = optarg;
 	expect_no_operands(argc, argv);
 	if (cpu_id && !tlbwalk_cpu_id_parse(cpu_id, &id))
-		die_usage("--cpu: '%s' is not a CPU as perf spells it: GenuineIntel-6-55-4, AuthenticAMD-25-11-1, a MIDR such as 0x410fd0c0, or riscv",
-			  cpu_id);
+		die_usage("--cpu: '%s' is not a CPU as perf spells it: %s, %s, or riscv",
+			  cpu_id, "GenuineIntel-6-55-4, AuthenticAMD-25-11-1",
+			  "a MIDR such as 0x410fd0c0");
 
 	if (cpu_id)
 		add_cpu(&listing, cpu_id);

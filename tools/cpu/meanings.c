@@ -62,7 +62,8 @@ static const struct meaning quantities[] = {
 
 static const char *find(const struct meaning *list, const char *name, size_t length)
 {
-	while (list->name && (strlen(list->name) != length || memcmp(list->name, name, length) != 0))
+	while (list->name &&
+	       (strlen(list->name) != length || memcmp(list->name, name, length) != 0))
 		list++;
 	return list->words;
 }

@@ -120,7 +120,8 @@ static void read_machine(struct core_pmus *machine)
 		return;
 	for (entry = readdir(devices); entry && machine->nr < TLBWALK_MAX_PMUS;
 	     entry = readdir(devices))
-		machine->nr += read_pmu(entry->d_name, &machine->online, &machine->pmu[machine->nr]);
+		machine->nr += read_pmu(entry->d_name, &machine->online,
+					&machine->pmu[machine->nr]);
 	closedir(devices);
 	qsort(machine->pmu, machine->nr, sizeof(*machine->pmu), by_first_cpu);
 }

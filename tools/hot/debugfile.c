@@ -45,7 +45,8 @@ static int open_beside(const char *file, const char *link, GElf_Word crc, char *
 static int find(Dwfl_Module *module, void **last_found, const char *name, Dwarf_Addr base,
 		const char *file, const char *link, GElf_Word crc, char **found)
 {
-	int fd = dwfl_build_id_find_debuginfo(module, last_found, name, base, file, link, crc, found);
+	int fd = dwfl_build_id_find_debuginfo(module, last_found, name, base, file, link, crc,
+					      found);
 
 	/* A shared file has no checksum, so it is taken only from where packages put it. */
 	if (fd < 0 && link && !crc && !strncmp(link, SYSTEM_FOLDER, strlen(SYSTEM_FOLDER)) &&

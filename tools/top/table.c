@@ -125,7 +125,9 @@ static void choose_name_width(struct top *top, struct layout *layout, size_t end
 
 static void draw_bar(const struct layout *layout, double value)
 {
-	static const char *const parts[] = { " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+	static const char *const parts[] = {
+		" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"
+	};
 	long eighths = value > 0 ? lround(fmin(value / layout->full, 1) * BAR_WIDTH * 8) : 0;
 	attr_t colour = bar_colour(layout->bar->is_share ? value : 0);
 	attr_t before = getattrs(stdscr);

@@ -120,7 +120,7 @@ static void catch_signals(sigset_t *signals, int fd)
 	for (size_t i = 0; i < ARRAY_SIZE(stopping); i++)
 		if (!sigaction(stopping[i], NULL, &action) && action.sa_handler != SIG_IGN)
 			sigaddset(signals, stopping[i]);
-	/* A write to a file is finished first, but one to a stalled pipe must be possible to end. */
+	/* A write to a file is finished first, but one to a stalled pipe can be ended. */
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
 		sigprocmask(SIG_BLOCK, signals, NULL);
 	signal(SIGXFSZ, SIG_IGN);

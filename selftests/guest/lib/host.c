@@ -102,10 +102,15 @@ void load(const char *params)
 		err(1, "loading with %s", params);
 }
 
+bool is_gone(void)
+{
+	return access(TLBWALK_DEVICE, F_OK) && access(SYSFS, F_OK) && access(DEBUGFS, F_OK);
+}
+
 void unload(void)
 {
 	MUST(EVENTUALLY(try_unload() != EWOULDBLOCK));
-	MUST(access(SYSFS, F_OK));
+	MUST(is_gone());
 }
 
 void cgroups_begin(void)

@@ -41,6 +41,8 @@ void write_text(const char *path, const char *text);
 /* Replaces the module if it is loaded. */
 void load(const char *params);
 void unload(void);
+/* Whether none of its files is left */
+bool is_gone(void);
 
 /* Names are relative to a cgroup that is this test's own, and which "" names. */
 void cgroups_begin(void);

@@ -96,7 +96,8 @@ static __u64 key_at(const struct tlbwalk_header *s, unsigned int section, unsign
 }
 
 static void check_nothing_fell(const struct tlbwalk_header *before,
-			       const struct tlbwalk_header *now, unsigned int section, unsigned int width)
+			       const struct tlbwalk_header *now, unsigned int section,
+			       unsigned int width)
 {
 	unsigned int old = 0;
 
@@ -139,7 +140,7 @@ const struct tlbwalk_header *snap(void)
 {
 	static const struct tlbwalk_header *last;
 	size_t size;
-	const struct tlbwalk_header *now = (const struct tlbwalk_header *)read_text(TLBWALK_DEVICE, &size);
+	const struct tlbwalk_header *now = (void *)read_text(TLBWALK_DEVICE, &size);
 
 	CHECK(size >= sizeof(*now) && now->size == size);
 	snap_check(last, now);

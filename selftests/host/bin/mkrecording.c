@@ -44,7 +44,8 @@ static struct machine machine = {
 		/* 2027-01-01T00:00:00Z */
 		.realtime_ns = 1798761600 * NSEC_PER_SEC,
 		.max_threads = 262144, .max_cgroups = 32768,
-		.hostname = "synthetic", .kernel = "6.12.0", .module_version = "0", .set = "default",
+		.hostname = "synthetic", .kernel = "6.12.0", .module_version = "0",
+		.set = "default",
 	},
 };
 
@@ -162,7 +163,9 @@ static void do_pmu(char **words)
 
 static void do_state(char **words)
 {
-	static const char *const states[] = { "ok", "starved", "stuck", "unsupported", "off", NULL };
+	static const char *const states[] = {
+		"ok", "starved", "stuck", "unsupported", "off", NULL
+	};
 	struct tlbwalk_event *event = &machine.events[number(words[0])];
 
 	event->state = find_word(words[1], states);

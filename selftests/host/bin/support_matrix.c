@@ -13,9 +13,11 @@ static void print_ids(const struct tlbwalk_model *model)
 
 	for (unsigned int number = 0; model->numbers && number <= 0xfff; number++) {
 		if (model->vendor == TLBWALK_ARM)
-			snprintf(id, sizeof(id), "0x%016x", model->family << 24 | 0xf0000 | number << 4);
+			snprintf(id, sizeof(id), "0x%016x",
+				 model->family << 24 | 0xf0000 | number << 4);
 		else
-			snprintf(id, sizeof(id), "%s-%u-%X-%X", vendors[model->vendor], model->family,
+			snprintf(id, sizeof(id), "%s-%u-%X-%X",
+				 vendors[model->vendor], model->family,
 				 number, model->first_stepping);
 		if (tlbwalk_model_find(id, model->pmu ?: "cpu") == model)
 			printf("%s %s\n", model->name, id);
