@@ -25,8 +25,11 @@ TEST(the_documented_example)
 
 TEST(only_events_that_cannot_be_zero_must_move)
 {
-	const char *text =
-		"cycles:0:0,load_walks:4:1,fetch_tlb_misses:3:1,data_walks:1:2,load_walks_1g:4:1,all_nested_walk_cycles:4:1,my_walks:4:1,load:4:1";
+	char text[200];
+
+	snprintf(text, sizeof(text), "%s,%s,%s", "cycles:0:0,load_walks:4:1,fetch_tlb_misses:3:1",
+		 "data_walks:1:2,load_walks_1g:4:1,all_nested_walk_cycles:4:1",
+		 "my_walks:4:1,load:4:1");
 	ASSERT_EQ(8, tlbwalk_spec_parse(text, specs, error));
 	for (int i = 0; i < 8; i++)
 		EXPECT_EQ(i < 3, tlbwalk_spec_must_move(&specs[i]));
