@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "estimate/statistics.h"
+#include "lib/replace.h"
 #include "lib/values.h"
 
 #define MAX_FILE_SIZE	4096
@@ -176,28 +177,24 @@ bool estimate_load(const struct estimate_key *key, struct estimate *estimate)
 }
 
 /* The model is last, so that a copy cut short is refused. */
-static int write_file(int fd, const char *model, const struct estimate *estimate)
+static void write_file(FILE *file, const char *model, const struct estimate *estimate)
 {
-	int written = dprintf(fd,
-			      "# Cycles for one page walk; see tlbwalk-calibrate(1)\nmethod %s\n",
-			      estimate_method_name(estimate->method));
-
-	if (written >= 0 && estimate->method == ESTIMATE_IBS)
-		written =
-			dprintf(fd, "mean %.2f\nsamples %llu\n", estimate->mean, estimate->samples);
-	else if (written >= 0 && estimate->dram_latency)
-		written = dprintf(fd, "cache_latency %.2f\ndram_latency %.2f\n",
-				  estimate->cache_latency, estimate->dram_latency);
-	if (written >= 0)
-		written = dprintf(fd, "low %.2f\nhigh %.2f\ncpu %s\n", estimate->low,
-				  estimate->high, model);
-	return written < 0 || fchmod(fd, 0644) || fsync(fd) ? -errno : 0;
+	fprintf(file, "# Cycles for one page walk; see tlbwalk-calibrate(1)\nmethod %s\n",
+		estimate_method_name(estimate->method));
+	if (estimate->method == ESTIMATE_IBS)
+		fprintf(file, "mean %.2f\nsamples %llu\n", estimate->mean, estimate->samples);
+	else if (estimate->dram_latency)
+		fprintf(file, "cache_latency %.2f\ndram_latency %.2f\n", estimate->cache_latency,
+			estimate->dram_latency);
+	fprintf(file, "low %.2f\nhigh %.2f\ncpu %s\n", estimate->low, estimate->high, model);
 }
 
 int estimate_store(const struct estimate_key *key, const struct estimate *estimate)
 {
-	char model[MODEL_SIZE], *path, *temporary;
-	int fd, error;
+	char model[MODEL_SIZE], *path;
+	struct replacement new;
+	bool written;
+	int error;
 
 	if (!name_model(key, model))
 		return -ENODEV;
@@ -207,16 +204,12 @@ int estimate_store(const struct estimate_key *key, const struct estimate *estima
 	else if (errno != EEXIST)
 		return -errno;
 	path = name_file(model, key, estimate->method);
-	temporary = xasprintf("%s.XXXXXX", path);
-	fd = mkostemp(temporary, O_CLOEXEC);
-	error = fd < 0 ? -errno : write_file(fd, model, estimate);
-	if (!error && rename(temporary, path))
-		error = -errno;
-	if (fd >= 0)
-		close(fd);
-	if (fd >= 0 && error)
-		unlink(temporary);
-	free(temporary);
+	written = replacement_begin(&new, path);
+	if (written) {
+		write_file(new.file, model, estimate);
+		written = replacement_finish(&new, true);
+	}
+	error = written ? 0 : -errno;
 	free(path);
 	return error;
 }

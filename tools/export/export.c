@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/command.h"
+#include "lib/replace.h"
 #include "lib/values.h"
 
 #define TEXTFILE_SUFFIX	".prom"
@@ -34,29 +35,20 @@ static bool write_scrape(FILE *out, const struct export_options *options)
 	return up;
 }
 
-/* node_exporter passes over the temporary file, which lacks the suffix. */
 static bool replace_textfile(const char *path, const struct export_options *options)
 {
-	char *temporary = xasprintf("%s.XXXXXX", path);
-	int fd = mkstemp(temporary);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-	bool up, written;
+	struct replacement new;
+	bool up;
 
-	if (!file) {
+	if (!replacement_begin(&new, path)) {
 		warning("cannot create a file beside %s: %m", path);
-		free(temporary);
 		return false;
 	}
-	up = write_scrape(file, options);
-	/* Whatever the umask, as node_exporter is another user. The folder decides who reads. */
-	written = !ferror(file) && !fchmod(fd, 0644);
-	written = !fclose(file) && written && !rename(temporary, path);
-	if (!written) {
-		warning("cannot write %s: %m", path);
-		unlink(temporary);
-	}
-	free(temporary);
-	return up && written;
+	up = write_scrape(new.file, options);
+	if (replacement_finish(&new, false))
+		return up;
+	warning("cannot write %s: %m", path);
+	return false;
 }
 
 /* A rename would replace a link or a device, and node_exporter reads only *.prom. */
