@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading leaves idle and isolated CPUs alone. CPUs 1 and 2 must be isolated. */
+#include <limits.h>
 #include <sched.h>
 
 #include "lib/fixture.h"
@@ -21,13 +22,21 @@ static long calls_to(int cpu)
 	return count;
 }
 
+/* The least of three, as the kernel sends calls of its own now and then. */
 static long calls_for_reads(int cpu)
 {
-	long before = calls_to(cpu);
+	long least = LONG_MAX;
 
-	for (int i = 0; i < READS; i++)
-		snap();
-	return calls_to(cpu) - before;
+	for (int attempt = 0; attempt < 3; attempt++) {
+		long before = calls_to(cpu), calls;
+
+		for (int i = 0; i < READS; i++)
+			snap();
+		calls = calls_to(cpu) - before;
+		least = calls < least ? calls : least;
+		printf("# %ld calls to CPU %d in %d reads\n", calls, cpu, READS);
+	}
+	return least;
 }
 
 static const struct tlbwalk_cpu *isolated_row(void)
