@@ -4,7 +4,8 @@
 # shellcheck source=selftests/guest/lib/stat.sh
 . "$TLBWALK_TESTS/lib/stat.sh"
 
-WORK='stat-work spin=20000000 faults=200'
+# Two runs differ by some 100,000 instructions of the kernel's, which must stay far below 0.1%.
+WORK='stat-work spin=200000000 faults=200'
 
 # agrees NAME PERF_EVENT
 agrees() {
