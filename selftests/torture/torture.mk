@@ -7,7 +7,7 @@ SEED ?= 1
 storms = TORTURE_SECONDS=$$(($2)) TORTURE_SEED=$(SEED) selftests/lab/test --guest $1 ../torture/storms
 
 torture: ## debug kernels: selftests, failed allocations, then storms for MINUTES=30 from SEED=1
-	@selftests/lab/test --guest debug --matrix
+	@selftests/lab/test --guest debug module module-races module-isolation module-cgroup-v1
 	@selftests/lab/test ../torture/failures ../torture/hybrid
 	@selftests/lab/test ../torture/crowds
 	@$(call storms,debug,$(MINUTES) * 60)
