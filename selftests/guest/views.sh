@@ -65,7 +65,7 @@ expect "in a PID namespace, PIDs are called the host's" "[[false,true]]" "$(unsh
 	tlbwalk ps --total --json | jq -c '[.processes[] | [has("pid"), has("host_pid")]] | unique')"
 expect_exit "and --pid is refused" 1 "namespace" unshare -pf tlbwalk ps -p 1
 
-tlbwalk ps -i 1 --json >across &
+tlbwalk ps -i 5 --json >across &
 reader=$!
 eventually is_waiting $reader
 kill -STOP $reader
