@@ -166,10 +166,10 @@ expect "the C locale gets ASCII" '\346\227\245x /a\x2db' \
 	"$(LC_ALL=C tlbwalk ps --from recording -o comm,cgroup -p 6 | tail -n 1)"
 expect "a name can be typed as it is shown" "3 4" "$(rows ps pid -s pid --name '\377')"
 
-record "$SKYLAKE; process 7 \\346\\227\\245 /; crowd 4998 50; snapshot; state 1 starved 0.5; churn 1
-	run 7 0 999999999 999999999 0; snapshot; run idle 0 1 0 0; churn 2; snapshot"
-text ps -t -l 4999 -o +cycles_per_sec,pid | head -n 5001 >short
-text ps -t -o +cycles_per_sec,pid | head -n 5001 >long
-expect "long tables look like short ones" "5001 same" "$(wc -l <long) $(cmp short long && echo same)"
+record "$SKYLAKE; process 7 \\346\\227\\245 /; snapshot; state 1 starved 0.5
+	run 7 0 1000 500 0; run idle 0 10 0 0; snapshot"
+expect "digits line up, and marks hang to their right" "COMMAND WALK%  PID
+日      50.00*   7
+[idle]      -    -" "$(text ps -o comm,walk_pct,pid | sed -n 2,4p)"
 
 finish

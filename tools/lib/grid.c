@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * libsmartcols lays out the table. It decodes every character twice and keeps
- * an object for each cell, which for 100,000 rows takes longer than all else
- * that the tool does. So a table longer than anyone reads is padded here.
+ * The cells are kept as one run of text. libsmartcols keeps an object for each,
+ * and takes longer over 100,000 rows than all else that the tool does.
  */
 #include "lib/grid.h"
 
-#include <libsmartcols.h>
 #include <wchar.h>
-
-#define MOST_SMART_ROWS	5000
 
 /* In columns of the terminal: a cell, and the marks that follow a number */
 struct extent {
@@ -138,45 +134,13 @@ struct grid *grid_new(const struct table_column *columns, size_t nr_columns)
 	return grid;
 }
 
-static void check(bool worked)
-{
-	if (!worked)
-		die("out of memory");
-}
-
-static void print_smartly(const struct grid *grid)
-{
-	struct libscols_table *table = scols_new_table();
-	struct libscols_line *line = NULL;
-	const char *text = grid->text;
-
-	check(table);
-	/* The headings are our first row, and our own escapes must stay as they are. */
-	scols_table_enable_noheadings(table, 1);
-	scols_table_enable_noencoding(table, 1);
-	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-	for (size_t i = 0; i < grid->nr_columns; i++)
-		check(scols_table_new_column(table, "", 0,
-					     is_left(&grid->columns[i]) ? 0 : SCOLS_FL_RIGHT));
-	for (size_t cell = 0; cell < grid->nr_cells; cell++, text += strlen(text) + 1) {
-		size_t i = cell % grid->nr_columns;
-		const struct grid_column *column = &grid->columns[i];
-		int gap = (int)(column->most.suffix - measure(column, text, strlen(text)).suffix);
-
-		line = i ? line : scols_table_new_line(table, NULL);
-		check(line && !scols_line_refer_data(line, i, xasprintf("%s%*s", text, gap, "")));
-	}
-	scols_print_table(table);
-	scols_unref_table(table);
-}
-
 static void put_spaces(size_t nr)
 {
 	while (nr--)
 		putchar_unlocked(' ');
 }
 
-static void print_quickly(const struct grid *grid)
+void grid_print_and_free(struct grid *grid)
 {
 	const char *text = grid->text;
 
@@ -195,14 +159,6 @@ static void print_quickly(const struct grid *grid)
 		putchar_unlocked(last ? '\n' : ' ');
 		text += length + 1;
 	}
-}
-
-void grid_print_and_free(struct grid *grid)
-{
-	if (grid->nr_cells > MOST_SMART_ROWS * grid->nr_columns)
-		print_quickly(grid);
-	else
-		print_smartly(grid);
 	free(grid->text);
 	free(grid->columns);
 	free(grid);
