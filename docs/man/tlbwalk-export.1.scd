@@ -48,7 +48,7 @@ standard error, once. The counts return with the module.
 
 *--from* _FILE_
 	Read the last snapshot of a recording, anew for each scrape, in place of the
-	device. *-* is standard input.
+	device. *-* is standard input. Damage before that snapshot is only logged.
 
 # LIMITS
 
@@ -56,6 +56,9 @@ The listener serves 32 connections at once, with one request each, of at most
 32 KiB. A client has 5 seconds to send the request and 30 to read the reply. While
 all 32 are taken it has a quarter of a second and 2 seconds, so that those who
 wait get their turn.
+
+A snapshot interrupts the busy CPUs, so one serves all requests that come within
+100 ms of it.
 
 # EXIT STATUS
 

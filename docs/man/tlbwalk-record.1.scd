@@ -13,9 +13,9 @@ tlbwalk-record - keep snapshots in a file, to look at later or elsewhere
 # DESCRIPTION
 
 Writes a snapshot at once and then after each interval, to _file_ or, for *-*,
-to standard output. SIGINT, SIGTERM or SIGHUP makes it take
-a last one and end with status 0. *--from* reads the file in *top*, *ps*,
-*cgroups* and *cpus*, on any machine, without the module or root.
+to standard output. SIGINT, SIGTERM or SIGHUP makes it take a last one and end
+with status 0. *--from* reads the file in *top*, *ps*, *cgroups*, *cpus* and
+*export*, on any machine, without the module or root.
 
 A recording names every process and cgroup on the host, so a new file has mode
 0600. It is nothing but snapshots one after another: *cat /dev/tlbwalk >>*_file_
@@ -43,9 +43,15 @@ unfinished snapshot and fails.
 # READING A DAMAGED RECORDING
 
 A recording that was cut off, or that ends in zeros after a crash, is read up to
-its last whole snapshot, with a warning. At any other damage the reader shows
-what comes before it, names the snapshot and the fault, and fails. So it does at
-a format that is newer than it knows, and at a snapshot above 2 GiB.
+its last whole snapshot, with a warning.
+
+At any other damage, the reader goes on with the next whole snapshot, so it is
+safe to append to a recording that was cut off. An interval then spans the gap.
+At the end the reader names the first damaged snapshot and its fault, and fails.
+A snapshot above 2 GiB counts as damaged.
+
+The reader stops, and fails, at a format that is newer than it knows, and at a
+snapshot that contradicts the one before, as when they are out of order.
 
 The reader's memory does not grow with the length of a recording.
 

@@ -90,14 +90,42 @@ the_module_comes_and_goes() {
 	same "$(value tlbwalk_up out)" 1
 	# The other exporter may be in the middle of a read.
 	eventually rmmod tlbwalk
+	sleep 0.1
 	scrape
 	same "$(grep -v '^#' out)" 'tlbwalk_up 0'
 	eventually grep -qx 'tlbwalk_up 0' t.prom
 	load
 	touch_pages 'app/db\x2d1.service'
+	sleep 0.1
 	scrape
 	[ "$(value "$DB" out)" -ge $PAGES ]
 	eventually grep -qxF "$DB $(value "$DB" out)" t.prom
+}
+
+# The module numbers its snapshots, at byte 48, and gives their time after that.
+sequence_and_time() {
+	head -c 64 /dev/tlbwalk | od -An -j 48 -t u8
+}
+
+requests_share_snapshots() {
+	start_exporter --max-depth 0
+	before=$(sequence_and_time)
+	clients=
+	for _ in 1 2 3 4; do
+		# shellcheck disable=SC2046
+		wget -qO /dev/null $(yes "http://$address/metrics" | head -n 50) &
+		clients="$clients $!"
+	done
+	# shellcheck disable=SC2086
+	wait $clients
+	# shellcheck disable=SC2046,SC2086
+	set -- $before $(sequence_and_time)
+	echo "# 200 requests took $(($3 - $1 - 1)) snapshots in $((($4 - $2) / 1000000)) ms"
+	[ $(($3 - $1 - 1)) -le $((($4 - $2) / 100000000 + 1)) ]
+	before=$("$TLBWALK" export | value 'tlbwalk_host_events_total{event="faults"}')
+	sleep 0.1
+	scrape
+	[ "$(value 'tlbwalk_host_events_total{event="faults"}' out)" -ge "$before" ]
 }
 
 # Last, as it cannot be undone
@@ -112,4 +140,4 @@ lockdown_changes_nothing() {
 cd "$(mktemp -d)" && load || exit
 run_cases counts_match_the_kernel odd_names_stay_apart namespaces_keep_the_hosts_labels \
 	other_users_cannot_open_the_device disabled_events_lose_their_series the_module_comes_and_goes \
-	lockdown_changes_nothing
+	requests_share_snapshots lockdown_changes_nothing

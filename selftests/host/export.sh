@@ -219,6 +219,25 @@ a_failure_says_down_and_nothing_else() {
 	fails "$TLBWALK" export --from rec >/dev/full 2>err
 }
 
+a_recording_goes_on_after_damage() {
+	record whole "${TREE[@]}"
+	{ head -c 400 whole && cat whole; } >rec
+	scrape 2>err
+	has tlbwalk_host_cycles_total 1234
+	grep -q 'snapshot 1 is damaged' err
+	echo junk >>rec
+	fails "$TLBWALK" export --from rec >out 2>err
+	has tlbwalk_up 0
+}
+
+a_stalled_input_can_be_ended() {
+	local status=0
+
+	mkfifo stalled
+	timeout -k 20 1 "$TLBWALK" export --from - --textfile stalled.prom <>stalled || status=$?
+	same "$status $(echo stalled*)" '124 stalled'
+}
+
 textfile_is_replaced_whole() {
 	mkdir text
 	record rec "${TREE[@]}"
@@ -277,4 +296,4 @@ run_cases own_subtree_and_host_totals large_counts_keep_every_digit own_events_s
 	every_byte_in_a_name_is_a_series_of_its_own info_names_units_pods_and_containers \
 	limits_ignore_activity bounded_by_default processes_on_request a_reused_name_is_one_series \
 	a_failure_says_down_and_nothing_else textfile_is_replaced_whole textfile_follows_the_module \
-	mistakes_are_named
+	a_recording_goes_on_after_damage a_stalled_input_can_be_ended mistakes_are_named

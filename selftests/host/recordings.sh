@@ -64,6 +64,7 @@ expect "what precedes it still shows" "11" "$(cycles patched)"
 patched $((size + 17)) '\177'
 expect_exit "a changed size is not taken for a crash" 1 "snapshot 2 is damaged" \
 	tlbwalk ps --from patched
+expect "and hides no other snapshot" "33" "$(cycles patched)"
 patched 23 '\177'
 expect_exit "an absurd size" 1 "larger than 2 GiB" tlbwalk ps --from patched
 patched 8 '\002'
@@ -78,6 +79,36 @@ expect_exit "an empty file" 1 "is empty" tlbwalk ps --from empty
 expect_exit "a foreign file" 1 "not a tlbwalk recording" tlbwalk ps --from "$0"
 expect_exit "a folder" 1 "Is a directory" tlbwalk ps --from .
 expect_exit "no file" 1 "No such file" tlbwalk ps --from missing
+
+# The writer dies within the second snapshot, and the third is appended.
+for zeros in 0 70000; do
+	for kept in 1 7 8 11 12 23 24 400 $((size - 8)); do
+		{ head -c $((size + kept)) good; head -c $zeros /dev/zero; tail -c "$size" good; } >resumed
+		expect "appended after $kept bytes and $zeros zeros" "33" "$(cycles - <resumed)"
+		expect_exit "the damage is named" 1 "snapshot 2 is damaged" tlbwalk ps -n 1 --from resumed
+	done
+done
+for kept in 3 400; do
+	{ head -c $kept good; cat good; head -c 99 good; } >resumed
+	expect "the first snapshot is cut after $kept bytes" "11 22" "$(cycles resumed)"
+done
+expect "--total finds the last whole one" "33" "$(cycles resumed --total)"
+expect_exit "a cut at the end is named too" 1 "cut off after snapshot 4" tlbwalk ps --from resumed
+{ head -c 400 good; tail -c "$size" good; } >resumed
+expect "one whole snapshot after damage gives totals" "33" "$(cycles resumed)"
+script '' | sed 's/10 a /10 12345678TLBWALK /; s/0 11 1/0 1 1/' | mkrecording >lookalike
+expect "a name and a count that spell a header are no damage" "1 22" "$(cycles lookalike)"
+
+# 16,384 times a whole snapshot and the start of one of 8 MB. To check each of those to its
+# claimed end would take over 50 GB of checksums.
+patched 18 '\177'
+{ head -c "$size" good; head -c 99 patched; } >many
+for _ in $(seq 14); do
+	cat many many >twice && mv twice many
+done
+tail -c "$size" good >>many
+expect "time is linear in the damage" "33" "$(ulimit -t 10; cycles many --total)"
+expect_exit "which is counted" 1 "16383 more" tlbwalk ps --total --from many
 
 # 150 MB pass through a tool that is ended if it ever holds 100.
 { script 'crowd 2000 0' | head -n 3 | sort -r; yes snapshot | head -n 1200; } | mkrecording |

@@ -92,7 +92,7 @@ only_the_group_can_read_the_device() {
 the_unit_outlives_the_module() {
 	before=$(exporter_pid)
 	modprobe -r tlbwalk
-	is_up 0
+	eventually is_up 0
 	modprobe tlbwalk
 	eventually is_up 1
 	same "$(exporter_pid)" "$before"

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* tlbwalk export: its options, and the two ways that write to a file */
-#include "export/export.h"
-
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
@@ -9,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "export/metrics.h"
 #include "lib/command.h"
 #include "lib/replace.h"
 #include "lib/values.h"
@@ -21,32 +20,28 @@ struct request {
 	u64 interval_ns;
 };
 
-/* Returns whether the module was there. */
-static bool write_scrape(FILE *out, const struct export_options *options)
+static void write_scrape(FILE *out, struct metrics *metrics)
 {
 	static char buffer[64 << 10];
-	struct scrape *scrape = scrape_begin(options);
-	bool up = scrape_is_up(scrape);
+	struct scrape *scrape = scrape_begin(metrics);
 
 	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
 	while (!ferror_unlocked(out) && scrape_write_some(scrape, out))
 		;
 	scrape_end(scrape);
-	return up;
 }
 
-static bool replace_textfile(const char *path, const struct export_options *options)
+static bool replace_textfile(const char *path, struct metrics *metrics)
 {
 	struct replacement new;
-	bool up;
 
 	if (!replacement_begin(&new, path)) {
 		warning("cannot create a file beside %s: %m", path);
 		return false;
 	}
-	up = write_scrape(new.file, options);
+	write_scrape(new.file, metrics);
 	if (replacement_finish(&new, false))
-		return up;
+		return true;
 	warning("cannot write %s: %m", path);
 	return false;
 }
@@ -82,21 +77,33 @@ static int catch_stop_signals(void)
 	return fd;
 }
 
-static int run_textfile(const struct request *request)
+static int run_once(const struct request *request)
 {
-	const struct timespec interval = {
-		.tv_sec = (time_t)(request->interval_ns / NSEC_PER_SEC),
-		.tv_nsec = (long)(request->interval_ns % NSEC_PER_SEC),
-	};
-	struct pollfd stop = { catch_stop_signals(), POLLIN };
+	/* Signals still work here, as standard input may never end. */
+	struct metrics *metrics = metrics_take(&request->options);
+	bool worked = metrics->snapshot;
 
-	check_textfile(request->textfile);
-	if (!request->interval_ns)
-		return !replace_textfile(request->textfile, &request->options);
-	do
-		replace_textfile(request->textfile, &request->options);
-	while (ppoll(&stop, 1, &interval, NULL) <= 0);
-	return EXIT_SUCCESS;
+	if (request->textfile) {
+		catch_stop_signals();
+		worked &= replace_textfile(request->textfile, metrics);
+	} else {
+		write_scrape(stdout, metrics);
+	}
+	metrics_put(metrics);
+	return worked ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static void repeat_textfile(const struct request *request, int stop_fd)
+{
+	const struct timespec interval = ns_to_timespec(request->interval_ns);
+	struct pollfd stop = { stop_fd, POLLIN };
+
+	do {
+		struct metrics *metrics = metrics_take(&request->options);
+
+		replace_textfile(request->textfile, metrics);
+		metrics_put(metrics);
+	} while (ppoll(&stop, 1, &interval, NULL) <= 0);
 }
 
 static void read_options(int argc, char **argv, struct request *request)
@@ -148,13 +155,16 @@ static int export_main(int argc, char **argv)
 		die_usage("--interval goes with --textfile");
 	if (from && !strcmp(from, "-") && (request.address || request.interval_ns))
 		die_usage("standard input can be exported only once; give --from a file");
-
 	if (request.textfile)
-		return run_textfile(&request);
-	if (!request.address)
-		return !write_scrape(stdout, &request.options);
+		check_textfile(request.textfile);
+
+	if (!request.address && !request.interval_ns)
+		return run_once(&request);
 	stop_fd = catch_stop_signals();
-	serve(listen_on(request.address), stop_fd, &request.options);
+	if (request.address)
+		serve(listen_on(request.address), stop_fd, &request.options);
+	else
+		repeat_textfile(&request, stop_fd);
 	return EXIT_SUCCESS;
 }
 
@@ -177,5 +187,4 @@ static const struct command export_command = {
 		"  tlbwalk export --textfile /var/lib/node_exporter/tlbwalk.prom -i 15\n",
 	.main = export_main,
 };
-
 REGISTER_COMMAND(export_command);

@@ -13,14 +13,11 @@ struct export_options {
 	u32 processes;
 };
 
+struct metrics;
 struct scrape;
 
-/*
- * Takes a snapshot and closes the device again. If that fails, the scrape says
- * only that tlbwalk is down, and the cause is logged unless it was the last time.
- */
-struct scrape *scrape_begin(const struct export_options *options);
-bool scrape_is_up(const struct scrape *scrape);
+/* Holds a reference to @metrics until scrape_end(). */
+struct scrape *scrape_begin(struct metrics *metrics);
 /*
  * Writes the next few lines, or returns false at the end. The text is many
  * times the size of the snapshot, so no one holds all of it.

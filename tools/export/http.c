@@ -9,7 +9,7 @@
 #include <microhttpd.h>
 #include <poll.h>
 
-#include "export/export.h"
+#include "export/metrics.h"
 
 #define MAX_CONNECTIONS		32
 /* Bounds the request, and the piece of the reply that is in flight */
@@ -20,6 +20,8 @@
 #define CROWDED_REQUEST_NS	(250 * NSEC_PER_MSEC)
 #define CROWDED_REPLY_NS	(2 * NSEC_PER_SEC)
 #define TICK_MS			50
+/* A snapshot interrupts every busy CPU, and anyone who can connect can ask for one. */
+#define SHARED_NS		(100 * NSEC_PER_MSEC)
 
 struct client {
 	/* NULL in a free place */
@@ -33,6 +35,9 @@ struct server {
 	const struct export_options *options;
 	struct client clients[MAX_CONNECTIONS];
 	unsigned int nr_clients;
+	/* The latest, and when we began to take it */
+	struct metrics *metrics;
+	u64 taken_ns;
 };
 
 struct reply {
@@ -118,11 +123,23 @@ static void free_reply(void *context)
 	free(reply);
 }
 
-static struct MHD_Response *metrics_response(const struct export_options *options)
+static struct metrics *recent_metrics(struct server *server)
+{
+	u64 now = monotonic_ns();
+
+	if (!server->metrics || server->options->from || now - server->taken_ns >= SHARED_NS) {
+		metrics_put(server->metrics);
+		server->metrics = metrics_take(server->options);
+		server->taken_ns = now;
+	}
+	return server->metrics;
+}
+
+static struct MHD_Response *metrics_response(struct metrics *metrics)
 {
 	struct reply *reply = xcalloc(1, sizeof(*reply));
 
-	reply->scrape = scrape_begin(options);
+	reply->scrape = scrape_begin(metrics);
 	reply->stream = open_memstream(&reply->text, &reply->length);
 	if (!reply->stream)
 		die("out of memory");
@@ -147,7 +164,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 		status = MHD_HTTP_NOT_FOUND;
 
 	if (metrics && status == MHD_HTTP_OK)
-		response = metrics_response(server->options);
+		response = metrics_response(recent_metrics(server));
 	else
 		response = MHD_create_response_from_buffer(strlen(hint), (void *)hint,
 							   MHD_RESPMEM_PERSISTENT);
@@ -201,4 +218,5 @@ void serve(int listen_fd, int stop_fd, const struct export_options *options)
 			die("poll: %m");
 	}
 	MHD_stop_daemon(daemon);
+	metrics_put(server.metrics);
 }

@@ -11,38 +11,12 @@
 #define SIGNATURE_SIZE	offsetof(struct tlbwalk_header, checksum)
 /* Four million processes with 32 counts each take 1.2 GiB. */
 #define SIZE_LIMIT	(2ULL << 30)
-#define FIRST_CAPACITY	(32UL << 20)
 /* The smallest block that a file system writes */
 #define HOLE_SIZE	512
+#define SEARCH_SIZE	(16 << 10)
 
-struct bytes {
-	char *data;
-	size_t size;
-};
-
-void source_open(struct source *source, const char *path)
-{
-	*source = (struct source){ .name = path ?: TLBWALK_DEVICE };
-	if (!path)
-		return;
-	if (!strcmp(path, "-")) {
-		if (isatty(STDIN_FILENO))
-			die_usage("a recording cannot be read from a terminal");
-		source->name = "standard input";
-		source->file = stdin;
-		return;
-	}
-	source->file = fopen(path, "re");
-	if (!source->file)
-		die("cannot open %s: %m", path);
-}
-
-void source_close(struct source *source)
-{
-	if (source->file && source->file != stdin)
-		fclose(source->file);
-	source->file = NULL;
-}
+static const char ends_early[] = "the next one begins within it";
+static const char no_header[] = "it does not begin as a snapshot does";
 
 static void __printf(2, 3) fail(struct source *source, const char *format, ...)
 {
@@ -53,6 +27,32 @@ static void __printf(2, 3) fail(struct source *source, const char *format, ...)
 	va_end(args);
 }
 
+bool source_open(struct source *source, const char *path)
+{
+	*source = (struct source){ .name = path ?: TLBWALK_DEVICE };
+	if (!path)
+		return true;
+	if (!strcmp(path, "-")) {
+		if (isatty(STDIN_FILENO))
+			die_usage("a recording cannot be read from a terminal");
+		source->name = "standard input";
+		source->file = stdin;
+		return true;
+	}
+	source->file = fopen(path, "re");
+	if (!source->file)
+		fail(source, "cannot open %.200s: %m", path);
+	return source->file;
+}
+
+void source_close(struct source *source)
+{
+	if (source->file && source->file != stdin)
+		fclose(source->file);
+	source->file = NULL;
+	window_release(&source->window);
+}
+
 static void fail_damaged(struct source *source, u64 number, const char *fault)
 {
 	fail(source, "%.200s: snapshot %llu is damaged: %s", source->name, number, fault);
@@ -60,7 +60,7 @@ static void fail_damaged(struct source *source, u64 number, const char *fault)
 
 static void fail_cut_off(struct source *source)
 {
-	source->cut_off = source->nr_read;
+	source->cut_off = source->file && source->nr_read;
 	if (source->nr_read)
 		fail(source, "%.200s is cut off after snapshot %llu; the rest is left out",
 		     source->name, source->nr_read);
@@ -68,93 +68,135 @@ static void fail_cut_off(struct source *source)
 		fail(source, "%.200s is cut off within its first snapshot", source->name);
 }
 
-/* Memory follows the bytes that arrive, not the size that a header claims. */
-static bool read_up_to(FILE *file, struct bytes *bytes, size_t size)
+/* How far it is to the next thing in the window that begins as a snapshot does, or 0 */
+static size_t distance_to_next(const struct window *window)
 {
-	while (bytes->size < size) {
-		size_t capacity = bytes->size + FIRST_CAPACITY < size ?
-				  bytes->size + FIRST_CAPACITY : size;
+	static const struct tlbwalk_header signature = { TLBWALK_MAGIC, TLBWALK_FORMAT_VERSION };
+	const char *bytes = window_bytes(window), *end = bytes + window->size, *at = bytes;
 
-		bytes->data = xreallocarray(bytes->data, capacity, 1);
-		bytes->size += fread(bytes->data + bytes->size, 1, capacity - bytes->size, file);
-		if (bytes->size < capacity)
-			return false;
+	/* memmem() crawls through the zeros of a hole, since the signature ends in zeros. */
+	while ((at = memchr(at + 1, signature.magic[0], end - at - 1)))
+		if ((size_t)(end - at) >= SIGNATURE_SIZE && !memcmp(at, &signature, SIGNATURE_SIZE))
+			return at - bytes;
+	return 0;
+}
+
+/* Unless there has been damage the window is just this snapshot, which then needs no copy. */
+static struct snapshot *parse_front(struct window *window, size_t size, const char **fault)
+{
+	bool all = !window->start && window->size == size;
+	void *data = all ? window->memory : memcpy(xmalloc(size), window_bytes(window), size);
+	struct snapshot *snapshot = snapshot_parse(data, size, fault);
+
+	if (snapshot && all)
+		*window = (struct window){};
+	else if (snapshot)
+		window_drop(window, size);
+	else if (!all)
+		free(data);
+	return snapshot;
+}
+
+/*
+ * Reads the snapshot that the window begins with. Otherwise it returns NULL, with
+ * *@fault set, or with the source's error if nothing more can be read.
+ *
+ * A name can look like the start of a snapshot, so the checksum usually judges.
+ * But bytes that have failed one check are split at each such start; to check
+ * them again for every header among them would take quadratic time.
+ */
+static struct snapshot *read_one(struct source *source, FILE *file, const char **fault)
+{
+	struct window *window = &source->window;
+	bool whole = window_fill(window, file, PREFIX_SIZE);
+	struct tlbwalk_header header = { TLBWALK_MAGIC };
+	size_t next;
+
+	if (!window->size) {
+		if (!source->nr_read)
+			fail(source, "%.200s is empty", source->name);
+		return NULL;
 	}
+	memcpy(&header, window_bytes(window), whole ? PREFIX_SIZE : window->size);
+	next = distance_to_next(window);
+	if (next && next < PREFIX_SIZE)
+		*fault = ends_early;
+	else if (memcmp(header.magic, TLBWALK_MAGIC, sizeof(header.magic)))
+		*fault = no_header;
+	else if (whole && header.version > TLBWALK_FORMAT_VERSION)
+		fail(source,
+		     "%.200s has format version %u, but this tlbwalk reads %u: update the tool",
+		     source->name, header.version, TLBWALK_FORMAT_VERSION);
+	else if (whole && header.size > SIZE_LIMIT)
+		*fault = "it claims to be larger than 2 GiB";
+	else if (whole && (!next || next >= header.size) && window_fill(window, file, header.size))
+		return parse_front(window, header.size, fault);
+	else
+		*fault = ends_early;
+	return NULL;
+}
+
+/* Moves to the next snapshot. If there is none, the window is left with the end of the file. */
+static bool find_next(struct window *window, FILE *file)
+{
+	size_t distance;
+
+	for (u64 searched = 0; !(distance = distance_to_next(window)); searched += SEARCH_SIZE) {
+		if (feof(file) || ferror(file) || searched > SIZE_LIMIT)
+			return false;
+		if (window->size > HOLE_SIZE)
+			window_drop(window, window->size - HOLE_SIZE);
+		window_fill(window, file, window->size + SEARCH_SIZE);
+	}
+	window_drop(window, distance);
 	return true;
 }
 
 /* After a crash, a file can have its full length but zeros where the last write was to go. */
-static bool ends_in_hole(FILE *file, const struct bytes *bytes)
+static bool ends_in_hole(const struct window *window)
 {
-	size_t zeros = 0;
-	int byte = 0;
+	static const char hole[HOLE_SIZE];
 
-	while (zeros < bytes->size && !bytes->data[bytes->size - 1 - zeros])
-		zeros++;
-	for (; zeros && zeros < SIZE_LIMIT; zeros++) {
-		byte = getc_unlocked(file);
-		if (byte)
-			break;
-	}
-	return byte == EOF && zeros >= HOLE_SIZE;
+	return window->size >= HOLE_SIZE &&
+	       !memcmp(window_bytes(window) + window->size - HOLE_SIZE, hole, HOLE_SIZE);
 }
 
-/* Returns NULL with the source's error set, or with *@fault for damage. */
-static struct snapshot *read_one(struct source *source, FILE *file, struct bytes *bytes,
-				 const char **fault)
+static void note_damage(struct source *source, const char *fault)
 {
-	bool whole = read_up_to(file, bytes, PREFIX_SIZE);
-	size_t compared = bytes->size < sizeof(TLBWALK_MAGIC) ? bytes->size : sizeof(TLBWALK_MAGIC);
-	struct tlbwalk_header header = {};
-
-	memcpy(&header, bytes->data, bytes->size);
-	if (!bytes->size) {
-		if (!source->nr_read)
-			fail(source, "%.200s is empty", source->name);
-	} else if (memcmp(header.magic, TLBWALK_MAGIC, compared)) {
-		if (source->nr_read)
-			*fault = "it does not begin as a snapshot does";
-		else
-			fail(source, "%.200s is not a tlbwalk recording", source->name);
-	} else if (whole && header.version > TLBWALK_FORMAT_VERSION) {
-		fail(source,
-		     "%.200s has format version %u, but this tlbwalk reads %u: update the tool",
-		     source->name, header.version, TLBWALK_FORMAT_VERSION);
-	} else if (whole && header.size > SIZE_LIMIT) {
-		*fault = "it claims to be larger than 2 GiB";
-	} else if (whole && read_up_to(file, bytes, header.size)) {
-		return snapshot_parse(bytes->data, bytes->size, fault);
-	} else if (memmem(bytes->data + 1, bytes->size - 1, &header, SIGNATURE_SIZE)) {
-		*fault = "the next one begins within it";
-	} else {
-		fail_cut_off(source);
-	}
-	return NULL;
+	fail_damaged(source, ++source->nr_read, fault);
+	if (!source->nr_damaged++)
+		memcpy(source->damage, source->error, sizeof(source->damage));
+	source->error[0] = '\0';
 }
 
 static struct snapshot *read_from(struct source *source, FILE *file)
 {
-	struct bytes bytes = {};
-	const char *fault = NULL;
-	struct snapshot *snapshot = read_one(source, file, &bytes, &fault);
+	struct snapshot *snapshot;
+	const char *fault;
 
+	for (;;) {
+		fault = NULL;
+		snapshot = read_one(source, file, &fault);
+		if (!fault || !source->file || !find_next(&source->window, file))
+			break;
+		note_damage(source, fault);
+	}
 	if (snapshot) {
 		snapshot->recorded = source->file;
 		source->nr_read++;
 		return snapshot;
 	}
-	if (ferror(file)) {
-		source->cut_off = false;
-		if (source->file)
-			fail(source, "cannot read %.200s: %m", source->name);
-		else
-			fail(source, "%s", cause_device(errno));
-	} else if (fault && source->file && ends_in_hole(file, &bytes)) {
+	if (ferror(file) && source->file)
+		fail(source, "cannot read %.200s: %m", source->name);
+	else if (ferror(file))
+		fail(source, "%s", cause_device(errno));
+	else if (fault == no_header && !source->nr_read)
+		fail(source, "%.200s is not a tlbwalk recording", source->name);
+	else if (fault == ends_early || (fault && feof(file) && ends_in_hole(&source->window)))
 		fail_cut_off(source);
-	} else if (fault) {
+	else if (fault)
 		fail_damaged(source, source->nr_read + 1, fault);
-	}
-	free(bytes.data);
+	window_release(&source->window);
 	return NULL;
 }
 
@@ -187,31 +229,35 @@ struct snapshot *source_read(struct source *source)
 	return source->file ? read_from(source, source->file) : read_device(source);
 }
 
-void source_report(const struct source *source)
+struct snapshot *source_read_last(struct source *source)
 {
-	if (source->cut_off)
-		warning("%s", source->error);
-	else if (source->error[0])
-		die("%s", source->error);
+	struct snapshot *last = source_read(source), *next;
+
+	while (last && source->file && (next = source_read(source))) {
+		snapshot_free(last);
+		last = next;
+	}
+	return last;
 }
 
-struct snapshot *source_next(struct source *source)
+void source_report(const struct source *source)
 {
-	struct snapshot *snapshot = source_read(source);
-
-	if (!snapshot)
-		source_report(source);
-	return snapshot;
+	if (source->nr_damaged > 1)
+		warning("%s; it and %llu more are left out", source->damage,
+			source->nr_damaged - 1);
+	else if (source->nr_damaged)
+		warning("%s; it is left out", source->damage);
+	if (source->error[0])
+		warning("%s", source->error);
+	if (source->nr_damaged || source_failed(source))
+		exit(EXIT_FAILURE);
 }
 
 struct snapshot *source_latest(struct source *source)
 {
-	struct snapshot *latest = source_next(source), *next;
+	struct snapshot *latest = source_read_last(source);
 
-	while (source->file && (next = source_next(source))) {
-		snapshot_free(latest);
-		latest = next;
-	}
+	source_report(source);
 	return latest;
 }
 

@@ -140,13 +140,15 @@ static void draw_tabs(struct top *top)
 /* Returns the lines that it took, from the bottom. */
 static int draw_notes(const struct top *top, int last_line)
 {
-	const char *lines[MAX_NOTES + 2];
+	const char *lines[MAX_NOTES];
 	int nr = 0;
 
 	if (top->message)
 		lines[nr++] = top->message;
 	if (top->replay.source.error[0])
 		lines[nr++] = top->replay.source.error;
+	if (top->replay.source.nr_damaged)
+		lines[nr++] = top->replay.source.damage;
 	if (top->tab == TAB_CGROUPS && (top->view->snapshot->header->flags & TLBWALK_NO_CGROUPS))
 		lines[nr++] = "There are no cgroups to show: the host does not use cgroup v2.";
 	for (size_t i = 0; i < top->notes.nr && nr < MAX_NOTE_LINES; i++)

@@ -8,7 +8,7 @@
 
 #include "lib/command.h"
 #include "lib/values.h"
-#include "views/replay.h"
+#include "snapshot/source.h"
 
 struct recorder {
 	const char *path;
@@ -135,8 +135,7 @@ static bool wait_until(u64 ns, const sigset_t *signals)
 
 	sigprocmask(SIG_BLOCK, signals, &usual);
 	while (!stopped && (now = monotonic_ns()) < ns) {
-		struct timespec left = { (time_t)((ns - now) / NSEC_PER_SEC),
-					 (long)((ns - now) % NSEC_PER_SEC) };
+		struct timespec left = ns_to_timespec(ns - now);
 
 		stopped = sigtimedwait(signals, NULL, &left) > 0;
 	}
@@ -155,7 +154,7 @@ static int record_main(int argc, char **argv)
 	read_options(&recorder, argc, argv);
 	source_open(&recorder.device, NULL);
 	/* Before the file is touched: without the module, --force loses nothing. */
-	first = source_next(&recorder.device);
+	first = source_latest(&recorder.device);
 	tick = monotonic_ns();
 	end = recorder.duration_ns ? tick + recorder.duration_ns : UINT64_MAX;
 	recorder.fd = open_output(&recorder);

@@ -4,8 +4,10 @@
 void replay_open(struct replay *replay, const char *path)
 {
 	*replay = (struct replay){};
-	source_open(&replay->source, path);
-	replay->totals = source_next(&replay->source);
+	if (source_open(&replay->source, path))
+		replay->totals = source_read(&replay->source);
+	if (!replay->totals)
+		source_report(&replay->source);
 }
 
 void replay_close(struct replay *replay)
@@ -62,11 +64,4 @@ struct snapshot *replay_next(struct replay *replay, u64 span_ns)
 	if (!interval && replay->source.file)
 		replay->ended = true;
 	return interval;
-}
-
-u64 next_tick(u64 tick_ns, u64 interval_ns)
-{
-	u64 now = monotonic_ns();
-
-	return tick_ns + interval_ns > now ? tick_ns + interval_ns : now + interval_ns;
 }

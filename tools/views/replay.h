@@ -23,7 +23,4 @@ void replay_close(struct replay *replay);
  */
 struct snapshot *replay_next(struct replay *replay, u64 span_ns);
 
-/* The next tick of a beat. Ticks that have passed, as after Ctrl-Z, are not made up for. */
-u64 next_tick(u64 tick_ns, u64 interval_ns);
-
 #endif

@@ -95,7 +95,7 @@ static void show(struct job *job, const struct snapshot *snapshot)
 
 static void sleep_until(u64 ns)
 {
-	struct timespec until = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+	struct timespec until = ns_to_timespec(ns);
 
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
 		;
@@ -116,14 +116,12 @@ static void show_series(struct job *job, struct replay *replay)
 			sleep_until(tick);
 		}
 		interval = replay_next(replay, options->interval_ns);
-		if (!interval) {
-			source_report(&replay->source);
+		if (!interval)
 			break;
-		}
 		show(job, options->total ? replay->totals : interval);
 		snapshot_free(interval);
 	}
-	if (!job->printed) {
+	if (!job->printed && !source_failed(&replay->source)) {
 		warning("%s has a single snapshot, so these are totals", replay->source.name);
 		show(job, replay->totals);
 	}
@@ -131,14 +129,10 @@ static void show_series(struct job *job, struct replay *replay)
 
 static void show_last_totals(struct job *job, struct replay *replay)
 {
-	struct snapshot *next;
+	struct snapshot *last = source_read_last(&replay->source);
 
-	while ((next = source_read(&replay->source))) {
-		snapshot_free(replay->totals);
-		replay->totals = next;
-	}
-	show(job, replay->totals);
-	source_report(&replay->source);
+	show(job, last ?: replay->totals);
+	snapshot_free(last);
 }
 
 static int run(int argc, char **argv, enum row_kind kind, const struct option *options)
@@ -153,6 +147,7 @@ static int run(int argc, char **argv, enum row_kind kind, const struct option *o
 		show_last_totals(&job, &replay);
 	else
 		show_series(&job, &replay);
+	source_report(&replay.source);
 	if (!job.found)
 		die_not_found(&job.options.filter);
 	replay_close(&replay);
