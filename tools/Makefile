@@ -39,9 +39,10 @@ $(OUT)/tlbwalk: $(MAIN) $(OBJECTS) $(OUT)/obj/members
 $(OUT)/libtlbwalk.a: $(OBJECTS) $(OUT)/obj/members
 	$(call quiet,AR) $(RM) $@ && $(AR) qcs $@ $(OBJECTS)
 
-$(OUT)/obj/%.o: $(TOP)/%.c $(OUT)/obj/settings
+# -MT, or ccache's base_dir would record the headers for a relative name that make does not know.
+$(OUT)/obj/%.o: $(TOP)/%.c $(OUT)/obj/settings $(TOP)/tools/Makefile
 	@mkdir -p $(@D)
-	$(call quiet,CC) $(CC) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(call quiet,CC) $(CC) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
 
 # Rewritten only when the flags or the list of sources change
 remember = @mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
