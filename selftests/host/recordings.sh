@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Recordings that are old, from the future, cut off, damaged, foreign or long.
 

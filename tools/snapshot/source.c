@@ -119,9 +119,8 @@ static struct snapshot *read_one(struct source *source, FILE *file, const char *
 	}
 	memcpy(&header, window_bytes(window), whole ? PREFIX_SIZE : window->size);
 	next = distance_to_next(window);
-	if (next && next < PREFIX_SIZE)
-		*fault = ends_early;
-	else if (memcmp(header.magic, TLBWALK_MAGIC, sizeof(header.magic)))
+	whole &= !next || next >= PREFIX_SIZE;
+	if (memcmp(header.magic, TLBWALK_MAGIC, sizeof(header.magic)))
 		*fault = no_header;
 	else if (whole && header.version > TLBWALK_FORMAT_VERSION)
 		fail(source,
@@ -129,10 +128,10 @@ static struct snapshot *read_one(struct source *source, FILE *file, const char *
 		     source->name, header.version, TLBWALK_FORMAT_VERSION);
 	else if (whole && header.size > SIZE_LIMIT)
 		*fault = "it claims to be larger than 2 GiB";
-	else if (whole && (!next || next >= header.size) && window_fill(window, file, header.size))
-		return parse_front(window, header.size, fault);
-	else
+	else if (!whole || (next && next < header.size) || !window_fill(window, file, header.size))
 		*fault = ends_early;
+	else
+		return parse_front(window, header.size, fault);
 	return NULL;
 }
 
