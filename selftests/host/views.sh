@@ -70,6 +70,11 @@ expect_exit "part of a name is no cgroup" 1 "no cgroup /system.slice/db" text ps
 expect_exit "an unknown PID" 1 "no process 99" text ps -p 99
 expect_exit "an unknown column" 2 "choose from:" text ps -o pid,walks
 
+record "$SKYLAKE; process 10 job /s/db.service/job; process 11 other /s/db.service2; snapshot
+	churn 1; exit 10; exit 11; rmdir /s/db.service/job; rmdir /s/db.service2; snapshot"
+expect "a name covers removed children, as its path does" "10 10" \
+	"$(rows ps pid -G /s/db.service) $(rows ps pid -G db.service)"
+
 record "$SKYLAKE; process 10 old /a; process 11 brief /a; run 10 0 900 9 0; run 11 0 500 0 0; snapshot
 	run 10 0 40 0 0; exit 10; process 10 new /a; run 10 0 7 0 0
 	run 11 0 3 0 0; exit 11; fold 11; snapshot"

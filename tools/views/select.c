@@ -26,14 +26,11 @@ static bool is_within(const char *path, const char *top)
 	       (!strncmp(path, top, length) && (!path[length] || path[length] == '/'));
 }
 
-static bool mark_path(struct view *view, u32 *levels, const char *path)
+/* They have no row, and so no parent to pass a level on to them. */
+static bool mark_departed(const struct snapshot *snapshot, u32 *levels, const char *path)
 {
-	const struct snapshot *snapshot = view->snapshot;
-	long row = cgroup_find(snapshot, path);
-	bool found = row >= 0;
+	bool found = false;
 
-	if (found)
-		levels[row] = 1;
 	for (size_t i = 0; i < snapshot->nr_departed; i++) {
 		if (is_within(snapshot->departed[i].path, path)) {
 			levels[snapshot->cgroups.nr + i] = 1;
@@ -43,13 +40,23 @@ static bool mark_path(struct view *view, u32 *levels, const char *path)
 	return found;
 }
 
+static bool mark_path(struct view *view, u32 *levels, const char *path)
+{
+	long row = cgroup_find(view->snapshot, path);
+
+	if (row >= 0)
+		levels[row] = 1;
+	return mark_departed(view->snapshot, levels, path) || row >= 0;
+}
+
 static bool mark_label(struct view *view, u32 *levels, const char *label)
 {
 	bool found = false;
 
-	for (size_t i = 0; i < view->nr_known; i++) {
-		if (!strcmp(view_cgroup_label(view, (long)i), label)) {
+	for (long i = 0; i < (long)view->nr_known; i++) {
+		if (!strcmp(view_cgroup_label(view, i), label)) {
 			levels[i] = 1;
+			mark_departed(view->snapshot, levels, view_cgroup_path(view, i));
 			found = true;
 		}
 	}
