@@ -36,6 +36,7 @@ expect "no options in place of a value" "" "$(offers ps --limit '')"
 expect_exit "an unknown command" 2 "unknown command 'p'" tlbwalk p
 expect_exit "an unknown option" 2 "Try 'tlbwalk ps --help'" tlbwalk ps --frobnicate
 expect_exit "an unknown letter" 2 "unknown option '-Z'" tlbwalk ps -tZ
+expect_exit "also after a long option" 2 "unknown option '-Z'" tlbwalk ps --sort=pid -Zt
 expect_exit "a missing value" 2 "'-i' needs a value" tlbwalk ps -i
 expect_exit "a needless value" 2 "takes no value" tlbwalk ps --total=1
 expect_exit "a stray argument, escaped" 2 "argument 'a\\033b'" tlbwalk ps $'a\033b'

@@ -43,7 +43,7 @@ static void __noreturn refuse_option(const char *word)
 int next_option(int argc, char **argv, const struct option *options)
 {
 	for (;;) {
-		int option = call_getopt(argc, argv, options);
+		int first = optind, option = call_getopt(argc, argv, options);
 
 		switch (option) {
 		case 'h':
@@ -53,7 +53,8 @@ int next_option(int argc, char **argv, const struct option *options)
 		case ':':
 			die_usage("'%s' needs a value", argv[optind - 1]);
 		case '?':
-			refuse_option(argv[optind - 1]);
+			/* Within a run of letters, getopt has not moved on yet. */
+			refuse_option(argv[optind - (optind > first)]);
 		case OPTION_JSON:
 			choose_format(OUTPUT_JSON);
 			break;
