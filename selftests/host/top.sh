@@ -113,6 +113,18 @@ second=$(date -ud "$(screen | grep -o '2027[^ ]*Z')" +%s)
 after "one step" "$(date -ud "@$((second + 1))" +T%TZ) 1.0 s PAUSED" n
 after "scroll to the end" 'worker-99 kubepods.slice.\? help' End
 
+printf '%s\n' 'pmu cpu x x cycles data_walk_cycles' 'flags 4' 'process 10 db' snapshot \
+	'state 1 ok 0.5' 'run 10 0 100 9' snapshot 'state 1 ok' 'run 10 0 100 2' 'exit 10' snapshot |
+	mkrecording >partial
+start 'tlbwalk top --from partial -i 10ms'
+after "a partial peak is marked" 'END.Walk share 2.00% [^|]*peak 9.00%\*'
+after "without cgroups, an exited process still shows as such" ' 10 exited 2.00'
+start 'tlbwalk top --from recording -G /misspelt'
+after "an unknown cgroup is not just an empty table" 'no such cgroup'
+
+{ head -c 400 recording; cat recording; } >resumed
+start 'tlbwalk top --from resumed -i 10ms'
+after "a recording plays past damage, and names it" 'END.Walk share 7.00%.*snapshot 1 is damaged'
 head -c -5 recording >short
 start 'tlbwalk top --from short -i 10ms'
 after "a recording that was cut off says so" 'END.*cut off after snapshot 4'

@@ -20,8 +20,7 @@ static void extend_history(struct top *top)
 	memcpy(top->history_of, headline->name, sizeof(top->history_of));
 	if (top->nr_history == HISTORY_SIZE)
 		memmove(top->history, top->history + 1, --top->nr_history * sizeof(*top->history));
-	top->history[top->nr_history++] =
-		cell_number(figure_value(&figures, headline, ROW_HOST, 0));
+	top->history[top->nr_history++] = figure_value(&figures, headline, ROW_HOST, 0);
 	figures_release(&figures);
 }
 
@@ -80,7 +79,7 @@ void top_rebuild(struct top *top)
 	filter.name = tab->search[0] ? tab->search : NULL;
 	if (top->tab == TAB_PROCESSES && top->scope)
 		filter.cgroup = top->scope;
-	view_select(top->view, &filter);
+	top->found = view_select(top->view, &filter);
 	if (top->tab == TAB_CGROUPS)
 		tree_add_ancestors(top->view);
 	view_sort(top->view, view_field(top->view, tab->sort), tab->reverse);

@@ -73,26 +73,25 @@ static void draw_history(const struct top *top, const struct figure *figure)
 	long room = COLS - getcurx(stdscr) - (long)sizeof("   peak ~100.00% ");
 	size_t first = (long)top->nr_history > room ? top->nr_history - room : 0;
 	const int highest = ARRAY_SIZE(levels) - 1;
-	double peak = 0;
+	struct cell peak = { CELL_REAL };
 
 	if (!top->nr_history || room <= 0 || strcmp(top->history_of, figure->name))
 		return;
 	for (size_t i = first; i < top->nr_history; i++)
-		peak = fmax(peak, top->history[i]);
+		if (cell_number(top->history[i]) > peak.real)
+			peak = top->history[i];
 	draw_plain(0, "  ");
 	for (size_t i = first; i < top->nr_history; i++) {
-		double value = top->history[i];
-		long level = value > 0 ? lround(value / peak * highest) : 0;
+		double value = cell_number(top->history[i]);
+		long level = value > 0 ? lround(value / peak.real * highest) : 0;
 
 		draw_plain(bar_colour(figure->is_share ? value : 0), "%s",
 			   value < 0 ? " " : glyph(levels[level][0], levels[level][1]));
 	}
-	if (!peak)
+	if (!peak.real)
 		return;
 	draw_plain(0, "  peak ");
-	draw_figure(figure,
-		    (struct cell){ CELL_REAL, figure->kind == FIGURE_HIGH ? MARK_ESTIMATE : 0,
-				   .real = peak });
+	draw_figure(figure, peak);
 }
 
 static void draw_headline(const struct top *top)
@@ -151,6 +150,8 @@ static int draw_notes(const struct top *top, int last_line)
 		lines[nr++] = top->replay.source.damage;
 	if (top->tab == TAB_CGROUPS && (top->view->snapshot->header->flags & TLBWALK_NO_CGROUPS))
 		lines[nr++] = "There are no cgroups to show: the host does not use cgroup v2.";
+	if (!top->found && top->tab != TAB_CPUS)
+		lines[nr++] = "There is no such cgroup or process now.";
 	for (size_t i = 0; i < top->notes.nr && nr < MAX_NOTE_LINES; i++)
 		lines[nr++] = top->notes.line[i];
 	for (int i = 0; i < nr; i++)

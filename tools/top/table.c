@@ -37,8 +37,9 @@ bool top_shows(const struct top *top, const struct field *field)
 {
 	const struct view *view = top->view;
 
-	/* The tree tells the path, and an exited process is marked in its name. */
-	if (is_called(field, "path") || (view->kind == ROW_PROCESS && is_called(field, "state")))
+	/* The tree tells the path, and an exited process is marked before its cgroup's name. */
+	if (is_called(field, "path") || (view->kind == ROW_PROCESS && is_called(field, "state") &&
+					 !(view->snapshot->header->flags & TLBWALK_NO_CGROUPS)))
 		return false;
 	return field->use & (view->snapshot->is_interval ? USE_INTERVAL : USE_TOTAL);
 }

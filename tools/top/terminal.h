@@ -9,7 +9,7 @@
 
 void terminal_open(void);
 void terminal_close(void);
-/* Waits at most @ms, or without end if that is -1. Returns as get_wch() does. */
+/* Waits at most @ms. Returns as get_wch() does. */
 int terminal_key(int ms, wint_t *key);
 /* Runs this tool with @argv on the normal screen, and waits for Enter. */
 void terminal_run_tool(const char *const argv[]);

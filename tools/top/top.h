@@ -38,6 +38,8 @@ struct top {
 	struct snapshot *interval;
 	struct view *view;
 	struct notes notes;
+	/* As view_select() says of the filter's cgroup and PIDs */
+	bool found;
 	/* One for each of the view's rows, in the tab of cgroups */
 	struct branch *branches;
 
@@ -51,8 +53,8 @@ struct top {
 	/* Shown until the next key */
 	const char *message;
 
-	/* The machine's headline figure in past intervals, the newest last; -1 if absent */
-	double history[HISTORY_SIZE];
+	/* The machine's headline figure in past intervals, the newest last */
+	struct cell history[HISTORY_SIZE];
 	size_t nr_history;
 	char history_of[FIGURE_NAME_SIZE];
 };
