@@ -1,5 +1,7 @@
 tlbwalk-doctor(1)
 
+; SPDX-License-Identifier: GPL-2.0-only
+
 # NAME
 
 tlbwalk-doctor - say why tlbwalk does not work here, and what to type

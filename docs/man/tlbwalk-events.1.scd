@@ -1,5 +1,7 @@
 tlbwalk-events(1)
 
+; SPDX-License-Identifier: GPL-2.0-only
+
 # NAME
 
 tlbwalk-events - list what a CPU can count, and its named sets

@@ -1,5 +1,7 @@
 tlbwalk-export(1)
 
+; SPDX-License-Identifier: GPL-2.0-only
+
 # NAME
 
 tlbwalk-export - give page walk totals to Prometheus

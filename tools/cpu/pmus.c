@@ -7,7 +7,7 @@
 #include <cpuid.h>
 #endif
 
-#include "pmus.h"
+#include "cpu/pmus.h"
 
 #define DEVICES		"/sys/bus/event_source/devices"
 #define CPUS		"/sys/devices/system/cpu"
@@ -51,7 +51,6 @@ static void read_cpu_id(unsigned int cpu, char id[TLBWALK_CPU_ID_SIZE])
 #if defined(__x86_64__)
 	unsigned int eax, ebx, ecx, edx, vendor[3], family, model;
 
-	(void)cpu;
 	__cpuid(0, eax, vendor[0], vendor[2], vendor[1]);
 	__cpuid(1, eax, ebx, ecx, edx);
 	family = (eax >> 8) & 0xf;
@@ -63,7 +62,6 @@ static void read_cpu_id(unsigned int cpu, char id[TLBWALK_CPU_ID_SIZE])
 	snprintf(id, TLBWALK_CPU_ID_SIZE, "%.12s-%u-%X-%X", (const char *)vendor, family, model,
 		 eax & 0xf);
 #elif defined(__riscv)
-	(void)cpu;
 	snprintf(id, TLBWALK_CPU_ID_SIZE, "riscv");
 #else
 	char entry[16], *midr;

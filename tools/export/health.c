@@ -48,9 +48,7 @@ static void write_states(FILE *out, const char *name, const char *labels,
 static void write_coverage(FILE *out, const char *name, const char *labels,
 			   const struct tlbwalk_event *event)
 {
-	double counted = seconds(event->counted_ns), missed = seconds(event->missed_ns);
-
-	write_real(out, name, labels, NULL, event->counted_ns ? counted / (counted + missed) : 0);
+	write_real(out, name, labels, NULL, event_coverage(event));
 }
 
 static void write_counted(FILE *out, const char *name, const char *labels,

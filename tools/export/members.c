@@ -39,8 +39,8 @@ struct members choose_cgroups(const struct snapshot *snapshot,
 			      const struct export_options *options)
 {
 	u32 nr = snapshot->header->flags & TLBWALK_NO_CGROUPS ? 0 : snapshot->cgroups.nr;
-	struct members members = { .all = xcalloc(nr + 1UL, sizeof(*members.all)) };
-	u32 *depth = xcalloc(nr + 1UL, sizeof(*depth));
+	struct members members = { .all = xcalloc(nr, sizeof(*members.all)) };
+	u32 *depth = xcalloc(nr, sizeof(*depth));
 	char path[CGROUP_PATH_SIZE];
 
 	for (u32 row = 0; row < nr; row++) {
@@ -95,10 +95,10 @@ struct members choose_processes(const struct snapshot *snapshot, u32 limit)
 
 	if (!limit)
 		return members;
-	ranked = xcalloc(snapshot->processes.nr + 1UL, sizeof(*ranked));
+	ranked = xcalloc(snapshot->processes.nr, sizeof(*ranked));
 	nr = rank_live_processes(snapshot, ranked);
 	members.nr = nr < limit ? nr : limit;
-	members.all = xcalloc(members.nr + 1UL, sizeof(*members.all));
+	members.all = xcalloc(members.nr, sizeof(*members.all));
 	for (u32 i = 0; i < members.nr; i++) {
 		const struct tlbwalk_process *process = snapshot_process(snapshot, ranked[i].row);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/text.h"
 
-#include "lib/escape.h"
+#include "lib/output.h"
 
 char *add_label(char *labels, const char *name, const char *raw)
 {
@@ -51,16 +51,12 @@ static void write_series(FILE *out, const char *name, const char *labels, const 
 /* fprintf() here would be a quarter of a large scrape. */
 void write_count(FILE *out, const char *name, const char *labels, const char *more, u64 value)
 {
-	char text[sizeof(" 18446744073709551615")], *end = text + sizeof(text), *at = end;
+	char text[1 + NUMBER_SIZE] = " ";
+	size_t length = 1 + format_u64(text + 1, value);
 
-	*--at = '\n';
-	do {
-		*--at = (char)('0' + value % 10);
-		value /= 10;
-	} while (value);
-	*--at = ' ';
+	text[length++] = '\n';
 	write_series(out, name, labels, more);
-	fwrite_unlocked(at, 1, end - at, out);
+	fwrite_unlocked(text, 1, length, out);
 }
 
 void write_real(FILE *out, const char *name, const char *labels, const char *more, double value)

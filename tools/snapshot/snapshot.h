@@ -58,6 +58,14 @@ static inline bool snapshot_same_load(const struct snapshot *one, const struct s
 	return !memcmp(one->header->load_id, other->header->load_id, sizeof(one->header->load_id));
 }
 
+/* From 0 to 1 */
+static inline double event_coverage(const struct tlbwalk_event *event)
+{
+	if (!event->counted_ns)
+		return 0;
+	return (double)event->counted_ns / ((double)event->counted_ns + (double)event->missed_ns);
+}
+
 static inline void *row_at(const struct rows *rows, u32 row)
 {
 	return rows->first + (size_t)row * rows->size;

@@ -13,13 +13,6 @@ static void __printf(2, 3) add(struct notes *notes, const char *format, ...)
 	va_end(args);
 }
 
-double event_coverage(const struct tlbwalk_event *event)
-{
-	if (!event->counted_ns)
-		return 0;
-	return (double)event->counted_ns / ((double)event->counted_ns + (double)event->missed_ns);
-}
-
 static void note_event(struct notes *notes, const struct snapshot *snapshot,
 		       const struct tlbwalk_event *event)
 {

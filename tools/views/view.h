@@ -98,6 +98,5 @@ void notes_collect(struct notes *notes, struct view *view);
 void notes_release(struct notes *notes);
 /* "2.0 s", or "3.5 h since the load"; to free() */
 char *describe_span(const struct snapshot *snapshot);
-double event_coverage(const struct tlbwalk_event *event);
 
 #endif
