@@ -61,7 +61,8 @@ load_guest()
 	x86_64)
 		debian_arch=amd64 kernel_arch=x86 userland_suite=bookworm console=ttyS0
 		arch_packages=(qemu-system-x86)
-		machine=(qemu-system-x86_64 -M pc) default_cpu=Skylake-Server
+		machine=(qemu-system-x86_64 -M pc -accel "tcg,thread=single")
+		parallel_machine=(qemu-system-x86_64 -M pc) default_cpu=Skylake-Server
 		# The timer check fails on a busy machine; mitigations only slow an emulator.
 		default_append='no_timer_check mitigations=off' serial=isa-serial
 		;;
@@ -70,12 +71,17 @@ load_guest()
 		triplet=aarch64-linux-gnu
 		arch_packages=(qemu-system-arm gcc-aarch64-linux-gnu)
 		machine=(qemu-system-aarch64 -M virt -icount "shift=0,sleep=off")
-		default_cpu=neoverse-n1
+		parallel_machine=(qemu-system-aarch64 -M virt) default_cpu=neoverse-n1
 		;;
 	riscv64)
-		debian_arch=riscv64 kernel_arch=riscv userland_suite=trixie console=ttyS0
+		debian_arch=riscv64 kernel_arch=riscv userland_suite=trixie
+		# By address, as the PCI port may be found first and become ttyS0.
+		console=uart8250,mmio,0x10000000
 		arch_packages=(qemu-system-misc gcc-riscv64-linux-gnu)
 		machine=(qemu-system-riscv64 -M virt) default_cpu=rv64,sscofpmf=true
+		# Without an IMSIC, Linux leaves TLB shootdowns to OpenSBI, which can wait for ever
+		# for a CPU that has just gone offline.
+		parallel_machine=(qemu-system-riscv64 -M "virt,aia=aplic-imsic")
 		;;
 	esac
 }

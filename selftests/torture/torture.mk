@@ -3,7 +3,6 @@
 MINUTES ?= 30
 SEED ?= 1
 
-# Of these guests, only the RISC-V one runs its CPUs at the same time.
 storms = TORTURE_SECONDS=$$(($2)) TORTURE_SEED=$(SEED) selftests/lab/test --guest $1 ../torture/storms
 
 torture: ## debug kernels: selftests, failed allocations, then storms for MINUTES=30 from SEED=1
@@ -12,7 +11,8 @@ torture: ## debug kernels: selftests, failed allocations, then storms for MINUTE
 	@selftests/lab/test ../torture/crowds
 	@$(call storms,debug,$(MINUTES) * 60)
 	@$(call storms,kcsan,$(MINUTES) * 10)
-	@$(call storms,riscv64,$(MINUTES) * 10)
+	@$(call storms,riscv64,$(MINUTES) * 5)
+	@$(call storms,arm64,$(MINUTES) * 5)
 
 mutants: ## break the module in many ways, and see that a test notices each
 	@selftests/torture/mutate
