@@ -30,7 +30,7 @@ bench: $(BENCH_PROGRAMS)
 $(O)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(if $(filter host/%,$<),$(HOST_CFLAGS),$(GUEST_CFLAGS)) $(CFLAGS) $(INCLUDES) \
-		-MMD -MP -c -o $@ $<
+		-MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/libguest.a: $(call objects,guest/lib)
 	@mkdir -p $(@D)
