@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * usage: lifecycle ROUNDS fork | thread | exec | move CGROUP CGROUP
+ * usage: lifecycle fork | thread | exec ROUNDS
+ *        lifecycle move | bare-move ROUNDS CGROUP CGROUP
  *
- * Prints the mean time of one such operation. Run it on one CPU: that CPU is never idle, so the
- * time includes what is left to RCU callbacks and workers.
+ * Repeats the operation, for the caller to time. Run it on one CPU.
  */
 #include <pthread.h>
 #include <sys/personality.h>
@@ -13,6 +13,7 @@
 
 #define BURST 64
 
+static char **cgroups;
 static int procs[2];
 
 static void spawn(const char *program)
@@ -40,16 +41,16 @@ static void operate(const char *name, int round)
 	else if (!strcmp(name, "exec"))
 		spawn("/proc/self/exe");
 	else if (!strcmp(name, "move"))
+		move_to(cgroups[round & 1], getpid());
+	else if (!strcmp(name, "bare-move"))
 		check(write(procs[round & 1], "0", 1), "cgroup.procs");
 	else if (pthread_create(&thread, NULL, nothing, NULL) || pthread_join(thread, NULL))
 		errx(1, "cannot create a thread");
 }
 
 /* Real-time bursts make the order of the tasks repeat; between them, workers catch up. */
-static double mean_ns(const char *name, int rounds)
+static void repeat(const char *name, int rounds)
 {
-	double start = clock_ns(CLOCK_MONOTONIC);
-
 	for (int i = 0; i < rounds; i++) {
 		if (i % BURST == 0) {
 			sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 });
@@ -58,24 +59,20 @@ static double mean_ns(const char *name, int rounds)
 		}
 		operate(name, i);
 	}
-	return (clock_ns(CLOCK_MONOTONIC) - start) / rounds;
 }
 
 int main(int argc, char **argv)
 {
-	int rounds;
-
 	/* As the program that "exec" runs */
 	if (argc < 3)
 		return 0;
 	/* The cost of a fork depends on where the mappings happen to lie. */
 	if (!(personality(ADDR_NO_RANDOMIZE) & ADDR_NO_RANDOMIZE))
 		check(execv("/proc/self/exe", argv), "exec");
-	rounds = atoi(argv[1]);
-	for (int i = 0; i < 2 && 3 + i < argc; i++)
-		procs[i] = open_procs(argv[3 + i]);
+	cgroups = argv + 3;
+	for (int i = 0; i < 2 && cgroups[i]; i++)
+		procs[i] = open_procs(cgroups[i]);
 
-	mean_ns(argv[2], rounds / 4);
-	printf("%.0f\n", mean_ns(argv[2], rounds));
+	repeat(argv[1], atoi(argv[2]));
 	return 0;
 }
