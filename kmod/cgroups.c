@@ -212,14 +212,14 @@ void tw_cgroups_update(void)
 			nr_live++;
 			live_name_bytes += cgroup->name_length + 1;
 		}
-		cond_resched();
+		tw_cond_resched();
 	}
 	list_for_each_entry_safe_reverse(cgroup, prev, &cgroups, node) {
-		if (cgroup->cgrp || cgroup == tw_untracked_cgroup)
-			continue;
-		free_if_unused(cgroup);
-		cond_resched();
+		if (!cgroup->cgrp && cgroup != tw_untracked_cgroup)
+			free_if_unused(cgroup);
+		tw_cond_resched();
 	}
+	tw_pool_flush(&pool);
 }
 
 bool tw_cgroups_recovered(void)
@@ -295,7 +295,7 @@ unsigned int tw_cgroups_fill(void *rows, size_t row_size, char *names)
 		}
 		tw_add_counts(subtree_counts(rows, row_size, cgroup->row), cgroup->counts);
 		tw_add_counts(subtree_counts(rows, row_size, cgroup->row), removed_counts(cgroup));
-		cond_resched();
+		tw_cond_resched();
 	}
 
 	for (i = nr_rows - 1; i; i--) {
@@ -303,7 +303,7 @@ unsigned int tw_cgroups_fill(void *rows, size_t row_size, char *names)
 
 		tw_add_counts(subtree_counts(rows, row_size, row->parent),
 			      subtree_counts(rows, row_size, i));
-		cond_resched();
+		tw_cond_resched();
 	}
 	return nr_rows;
 }
@@ -359,7 +359,6 @@ void tw_cgroups_exit(void)
 		if (cgroup->cgrp)
 			cgroup_put(cgroup->cgrp);
 		tw_pool_free(&pool, cgroup);
-		cond_resched();
 	}
 	tw_pool_exit(&pool);
 	kvfree(buckets);

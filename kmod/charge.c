@@ -20,6 +20,7 @@ static struct perf_event no_event = { .state = PERF_EVENT_STATE_OFF };
 
 /* Under tw_harvest_mutex: each CPU's running record, sorted */
 static const struct tw_thread **running_records;
+static unsigned int nr_running_records;
 
 static __always_inline void charge_slots(struct tw_cpu *cpu, struct tw_thread *thread,
 					 size_t bank, bool direct)
@@ -211,13 +212,14 @@ void tw_charge_note_running(void)
 	for_each_possible_cpu(cpu)
 		/* Pairs with charge(): a record that it has left shows its last charge. */
 		running_records[nr++] = smp_load_acquire(&per_cpu(tw_cpus, cpu).running);
+	nr_running_records = nr;
 	sort(running_records, nr, sizeof(*running_records), compare_addresses, NULL);
 }
 
 bool tw_charge_was_running(const struct tw_thread *thread)
 {
-	return bsearch(&thread, running_records, num_possible_cpus(), sizeof(*running_records),
-		       compare_addresses);
+	return __inline_bsearch(&thread, running_records, nr_running_records,
+				sizeof(*running_records), compare_addresses);
 }
 
 static struct tw_thread *create_stand_in(unsigned int cpu, struct tw_process *process,

@@ -17,12 +17,14 @@ static bool last_was_for_reader;
 
 static void fold_thread(struct tw_thread *thread, unsigned int bank)
 {
-	struct tw_cgroup *cgroup = READ_ONCE(thread->cgroup);
-	unsigned int i;
+	u64 *process = thread->process->counts, *cgroup = READ_ONCE(thread->cgroup)->counts;
+	unsigned int i, nr = tw_nr_counts;
 
-	for (i = 0; i < tw_nr_counts; i++) {
-		thread->process->counts[i] += thread->counts[i][bank];
-		cgroup->counts[i] += thread->counts[i][bank];
+	for (i = 0; i < nr; i++) {
+		u64 count = thread->counts[i][bank];
+
+		process[i] += count;
+		cgroup[i] += count;
 		thread->counts[i][bank] = 0;
 	}
 }
@@ -39,7 +41,7 @@ static void fold_cpu(unsigned int nr, unsigned int bank)
 		next = thread->next_charged[bank];
 		WRITE_ONCE(thread->next_charged[bank], NULL);
 		fold_thread(thread, bank);
-		cond_resched();
+		tw_cond_resched();
 	}
 	cpu->charged[bank] = NULL;
 

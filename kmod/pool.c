@@ -13,58 +13,63 @@
 
 DEFINE_RAW_SPINLOCK(tw_track_lock);
 
-static bool has_room(const struct tw_pool *pool)
+static unsigned int room(const struct tw_pool *pool)
 {
-	return READ_ONCE(pool->nr_used) + READ_ONCE(pool->nr_reserve) < pool->max;
+	unsigned int held = READ_ONCE(pool->nr_used) + READ_ONCE(pool->nr_reserve);
+
+	return pool->max - min(held, pool->max);
 }
 
-static bool grow(struct tw_pool *pool, gfp_t gfp)
+/* Puts new objects in the reserve, and frees those for which there is no room by now. */
+static void stock(struct tw_pool *pool, void **objects, unsigned int nr)
 {
 	unsigned long flags;
-	void **object;
-	bool fits;
-
-	if (!has_room(pool))
-		return false;
-	object = kmem_cache_zalloc(pool->cache, gfp | __GFP_NOWARN);
-	if (!object)
-		return false;
+	unsigned int kept, i;
 
 	raw_spin_lock_irqsave(&tw_track_lock, flags);
-	fits = has_room(pool);
-	if (fits) {
-		*object = pool->reserve;
-		pool->reserve = object;
-		WRITE_ONCE(pool->nr_reserve, pool->nr_reserve + 1);
+	kept = min(nr, room(pool));
+	for (i = 0; i < kept; i++) {
+		*(void **)objects[i] = pool->reserve;
+		pool->reserve = objects[i];
 	}
+	WRITE_ONCE(pool->nr_reserve, pool->nr_reserve + kept);
 	raw_spin_unlock_irqrestore(&tw_track_lock, flags);
 
-	if (!fits)
-		kmem_cache_free(pool->cache, object);
-	return fits;
+	for (; i < nr; i++)
+		kmem_cache_free(pool->cache, objects[i]);
 }
 
 static void refill(struct work_struct *work)
 {
 	struct tw_pool *pool = container_of(work, struct tw_pool, refill_work);
-
 	/* Attribution is not worth an OOM kill. */
-	while (READ_ONCE(pool->nr_reserve) < pool->reserve_goal &&
-	       grow(pool, GFP_KERNEL | __GFP_NORETRY))
+	const gfp_t gfp = GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN | __GFP_ZERO;
+	void *objects[TW_POOL_BATCH];
+
+	while (READ_ONCE(pool->nr_reserve) < pool->reserve_goal) {
+		unsigned int nr = min(room(pool), TW_POOL_BATCH);
+
+		if (!nr || !kmem_cache_alloc_bulk(pool->cache, gfp, nr, objects))
+			return;
+		stock(pool, objects, nr);
 		cond_resched();
+	}
 }
 
 /*
- * Call before taking tw_track_lock. It keeps a burst that outruns the worker
- * from going untracked, except in a probe on PREEMPT_RT, where even a
- * non-blocking allocation may sleep.
+ * Keeps a burst that outruns the worker from going untracked, except in a probe
+ * on PREEMPT_RT, where even a non-blocking allocation may sleep.
  */
-void tw_pool_prepare(struct tw_pool *pool, gfp_t gfp)
+bool tw_pool_grow(struct tw_pool *pool, gfp_t gfp)
 {
-	/* One call to track a thread may take an object for its leader too. */
-	while (READ_ONCE(pool->nr_reserve) < 2 &&
-	       (gfpflags_allow_blocking(gfp) || !IS_ENABLED(CONFIG_PREEMPT_RT)) && grow(pool, gfp))
-		;
+	void *object;
+
+	if (!room(pool) || (IS_ENABLED(CONFIG_PREEMPT_RT) && !gfpflags_allow_blocking(gfp)))
+		return false;
+	object = kmem_cache_zalloc(pool->cache, gfp | __GFP_NOWARN);
+	if (object)
+		stock(pool, &object, 1);
+	return object;
 }
 
 void *tw_pool_take(struct tw_pool *pool)
@@ -73,7 +78,7 @@ void *tw_pool_take(struct tw_pool *pool)
 
 	lockdep_assert_held(&tw_track_lock);
 
-	if (pool->nr_reserve <= pool->reserve_goal / 2 && has_room(pool) &&
+	if (pool->nr_reserve <= pool->reserve_goal / 2 && room(pool) &&
 	    !work_pending(&pool->refill_work))
 		queue_work(system_unbound_wq, &pool->refill_work);
 	if (!object) {
@@ -94,13 +99,26 @@ void *tw_pool_take(struct tw_pool *pool)
 	return object;
 }
 
-void tw_pool_free(struct tw_pool *pool, void *object)
+/* Only now do the objects given to tw_pool_free() stop counting as used. */
+void tw_pool_flush(struct tw_pool *pool)
 {
-	kmem_cache_free(pool->cache, object);
+	if (!pool->nr_freed)
+		return;
+	kmem_cache_free_bulk(pool->cache, pool->nr_freed, pool->freed);
 
 	raw_spin_lock_irq(&tw_track_lock);
-	WRITE_ONCE(pool->nr_used, pool->nr_used - 1);
+	WRITE_ONCE(pool->nr_used, pool->nr_used - pool->nr_freed);
 	raw_spin_unlock_irq(&tw_track_lock);
+	pool->nr_freed = 0;
+	cond_resched();
+}
+
+/* May sleep. */
+void tw_pool_free(struct tw_pool *pool, void *object)
+{
+	pool->freed[pool->nr_freed++] = object;
+	if (pool->nr_freed == TW_POOL_BATCH)
+		tw_pool_flush(pool);
 }
 
 /* Refills @pool, and tells once if it can now serve those that it turned away. */
@@ -145,6 +163,7 @@ int tw_pool_init(struct tw_pool *pool, const char *name, unsigned int size, unsi
 void tw_pool_exit(struct tw_pool *pool)
 {
 	cancel_work_sync(&pool->refill_work);
+	tw_pool_flush(pool);
 	while (pool->reserve) {
 		void **object = pool->reserve;
 

@@ -90,20 +90,15 @@ void tw_process_set_exited(struct tw_process *process)
 /* A thread record is gone, and all its counts are here. */
 void tw_process_put(struct tw_process *process)
 {
-	struct exited_queue *queue = NULL;
+	struct exited_queue *queue = &exited[process->brief];
 
 	lockdep_assert_held(&tw_harvest_mutex);
+	lockdep_assert_held(&tw_track_lock);
 
-	raw_spin_lock_irq(&tw_track_lock);
-	if (!--process->nr_threads && process != tw_untracked_process) {
-		/* Its last thread may have had no record to report the exit. */
-		process->row.state = TLBWALK_PROCESS_EXITED;
-		queue = &exited[process->brief];
-	}
-	raw_spin_unlock_irq(&tw_track_lock);
-	if (!queue)
+	if (--process->nr_threads || process == tw_untracked_process)
 		return;
-
+	/* Its last thread may have had no record to report the exit. */
+	process->row.state = TLBWALK_PROCESS_EXITED;
 	process->expires = jiffies + EXITED_JIFFIES;
 	if (queue->length++)
 		queue->newest->next_exited = process;
@@ -127,7 +122,6 @@ static void expire(struct exited_queue *queue)
 		list_del(&process->node);
 		nr_freed++;
 		tw_pool_free(&pool, process);
-		cond_resched();
 	}
 }
 
@@ -147,6 +141,7 @@ void tw_processes_update(void)
 	adopt_newborn();
 	expire(&exited[false]);
 	expire(&exited[true]);
+	tw_pool_flush(&pool);
 }
 
 bool tw_processes_recovered(void)
@@ -176,7 +171,7 @@ void tw_processes_fill(void *rows, size_t row_size)
 		} while (read_seqcount_retry(&process->row_seq, seq));
 		memcpy(row + 1, process->counts, tw_nr_counts * sizeof(u64));
 		rows += row_size;
-		cond_resched();
+		tw_cond_resched();
 	}
 }
 
@@ -214,9 +209,7 @@ void tw_processes_exit(void)
 	struct tw_process *process, *next;
 
 	adopt_newborn();
-	list_for_each_entry_safe(process, next, &processes, node) {
+	list_for_each_entry_safe(process, next, &processes, node)
 		tw_pool_free(&pool, process);
-		cond_resched();
-	}
 	tw_pool_exit(&pool);
 }

@@ -28,7 +28,7 @@ static struct tw_thread *just_retired;
 static u64 nr_refused;
 
 /* Under tw_harvest_mutex */
-static struct tw_thread *retired;
+static struct tw_thread *retired, **retired_tail = &retired;
 
 static void retire(struct tw_thread *thread)
 {
@@ -203,22 +203,18 @@ void tw_threads_seed(void)
 /* Call before the grace period that is to hide these records from every search. */
 void tw_threads_collect_retired(void)
 {
-	struct tw_thread **tail = &retired;
-
 	lockdep_assert_held(&tw_harvest_mutex);
 
-	while (*tail)
-		tail = &(*tail)->next_retired;
 	raw_spin_lock_irq(&tw_track_lock);
-	*tail = just_retired;
+	*retired_tail = just_retired;
 	just_retired = NULL;
 	raw_spin_unlock_irq(&tw_track_lock);
 }
 
 static void release(struct tw_thread *thread)
 {
-	tw_process_put(thread->process);
 	raw_spin_lock_irq(&tw_track_lock);
+	tw_process_put(thread->process);
 	thread->cgroup->nr_users--;
 	raw_spin_unlock_irq(&tw_track_lock);
 	tw_pool_free(&pool, thread);
@@ -227,22 +223,25 @@ static void release(struct tw_thread *thread)
 /* Call after that grace period. */
 void tw_threads_reclaim(void)
 {
-	struct tw_thread *thread, **link = &retired;
+	struct tw_thread *thread;
 
 	lockdep_assert_held(&tw_harvest_mutex);
 
-	if (retired)
-		tw_charge_note_running();
-	while ((thread = *link)) {
+	if (!retired)
+		return;
+	tw_charge_note_running();
+	retired_tail = &retired;
+	while ((thread = *retired_tail)) {
 		if (tw_charge_was_running(thread) ||
 		    READ_ONCE(thread->next_charged[0]) || READ_ONCE(thread->next_charged[1])) {
-			link = &thread->next_retired;
-			continue;
+			retired_tail = &thread->next_retired;
+		} else {
+			*retired_tail = thread->next_retired;
+			release(thread);
 		}
-		*link = thread->next_retired;
-		release(thread);
-		cond_resched();
+		tw_cond_resched();
 	}
+	tw_pool_flush(&pool);
 }
 
 bool tw_threads_recovered(void)
@@ -297,8 +296,7 @@ void tw_threads_exit(void)
 	for (i = 0; i < BIT(tw_threads.bits); i++) {
 		hlist_for_each_entry_safe(thread, next, &tw_threads.buckets[i], hash)
 			tw_pool_free(&pool, thread);
-		if (!(i % 1024))
-			cond_resched();
+		tw_cond_resched();
 	}
 	free_retired(just_retired);
 	free_retired(retired);

@@ -54,4 +54,11 @@ static inline void tw_add_counts(u64 *to, const u64 *from)
 		to[i] += from[i];
 }
 
+/* For loops over rows, where cond_resched() itself would cost as much as a row. */
+static inline void tw_cond_resched(void)
+{
+	if (need_resched())
+		cond_resched();
+}
+
 #endif
