@@ -287,11 +287,13 @@ unsigned long tw_counters_active(unsigned int nr)
 	return events;
 }
 
-void tw_counters_set_stuck(unsigned int nr, unsigned long events)
+/* Returns the mask that it replaces. */
+unsigned long tw_counters_set_stuck(unsigned int nr, unsigned long events)
 {
 	mutex_lock(&counters_mutex);
-	per_cpu(cpu_counters, nr).stuck = events;
+	swap(per_cpu(cpu_counters, nr).stuck, events);
 	mutex_unlock(&counters_mutex);
+	return events;
 }
 
 static void describe_event(struct tlbwalk_event *event, const struct tw_pmu *pmu, unsigned int i)

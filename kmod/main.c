@@ -82,10 +82,9 @@ static bool is_usable(const struct tlbwalk_event *event)
 	       (event->nr_counting && (event->counted_ns || tw_params.events));
 }
 
-/* Fails with ENODEV, which it logs, if nothing counts. */
 static int check_counters(void)
 {
-	int err = tw_stuck_check() ?: tw_harvest_begin_read();
+	int err = tw_harvest_begin_read();
 	bool usable = false;
 	unsigned int i;
 
@@ -127,7 +126,7 @@ static void log_limits(void)
 
 /* Each part may use those before it, and is undone before them. */
 static const struct {
-	const char *what;
+	const char *what;	/* NULL if it says itself why it failed */
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
@@ -138,7 +137,8 @@ static const struct {
 	{ "hook the tracepoints", start_tracking, tw_probes_exit },
 	{ "set up snapshots", tw_snapshot_init, tw_snapshot_exit },
 	{ "start counting", tw_control_init, tw_control_exit },
-	{ "check the counters", check_counters },
+	{ "exercise the counters", tw_stuck_exercise },
+	{ NULL, check_counters },
 	{ "start the worker", tw_upkeep_start, tw_upkeep_stop },
 	{ "create /sys/kernel/tlbwalk", tw_sysfs_init, tw_sysfs_exit },
 	/* Last of what can fail, as a failed load frees the code under an open file. */
@@ -163,7 +163,7 @@ static int __init tlbwalk_init(void)
 	for (i = 0; i < ARRAY_SIZE(parts); i++) {
 		err = parts[i].init();
 		if (err) {
-			if (err != -ENODEV)
+			if (parts[i].what)
 				pr_err("cannot %s (%pe)\n", parts[i].what, ERR_PTR(err));
 			exit_parts(i);
 			return err;

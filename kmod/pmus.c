@@ -5,6 +5,7 @@
 #include <linux/cpu.h>
 
 #include "common/models.h"
+#include "common/text.h"
 
 #define NO_PMU_NAME	"none"
 #define NO_PMU_TYPE	PERF_TYPE_SOFTWARE
@@ -156,18 +157,23 @@ const char *tw_set_name(void)
 	return set_name;
 }
 
+static void name_set(const char *typed)
+{
+	struct tlbwalk_text name = tlbwalk_text(typed);
+	size_t i;
+
+	for (i = 0; i < min(name.length, sizeof(set_name) - 1); i++)
+		set_name[i] = tlbwalk_lower(name.start[i]);
+}
+
 static int choose_set(void)
 {
 	char error[TLBWALK_ERROR_SIZE];
 	bool found = false;
 	struct tw_pmu *pmu;
 	int nr, err;
-	char *c;
 
-	strscpy(set_name, tw_params.set ? strim(tw_params.set) : "default", sizeof(set_name));
-	for (c = set_name; *c; c++)
-		*c = tolower(*c);
-
+	name_set(tw_params.set ?: "default");
 	err = find_pmus();
 	if (err) {
 		pr_err("no hardware counter can be opened (%pe): this machine or VM offers no PMU\n",

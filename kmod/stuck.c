@@ -53,7 +53,8 @@ static bool loop_moves(const struct tlbwalk_spec *spec)
 	       !str_has_prefix(spec->name, "fetch_");
 }
 
-static void update_cpu(unsigned int cpu)
+/* Returns whether the verdict has changed. */
+static bool update_cpu(unsigned int cpu)
 {
 	const struct tw_cpu_totals *totals = per_cpu_ptr(&tw_cpu_totals, cpu);
 	const struct tw_pmu *pmu = &tw_pmus[totals->row.pmu];
@@ -61,14 +62,14 @@ static void update_cpu(unsigned int cpu)
 	unsigned int i;
 
 	if (!*suspect)
-		return;
+		return false;
 	for (i = 0; i < TLBWALK_MAX_EVENTS; i++) {
 		if (i >= pmu->nr_kept || totals->count[i] || !loop_moves(&pmu->spec[i]))
 			__clear_bit(i, suspect);
 		else if (tw_host.counts[pmu->first_count + i])
 			stuck |= *suspect & BIT(i);
 	}
-	tw_counters_set_stuck(cpu, stuck);
+	return tw_counters_set_stuck(cpu, stuck) != stuck;
 }
 
 static void update_event(unsigned int index, const struct tlbwalk_spec *spec)
@@ -86,12 +87,15 @@ static void update_event(unsigned int index, const struct tlbwalk_spec *spec)
 void tw_stuck_update(void)
 {
 	const struct tw_pmu *pmu;
+	bool changed = false;
 	unsigned int i;
 
 	lockdep_assert_held(&tw_harvest_mutex);
 
 	for_each_possible_cpu(i)
-		update_cpu(i);
+		changed |= update_cpu(i);
+	if (changed)
+		tw_counters_describe(tw_host.pmus, tw_host.events);
 	tw_for_each_pmu(pmu)
 		for (i = 0; i < pmu->nr_events; i++)
 			update_event(pmu->first_count + i, &pmu->spec[i]);
@@ -111,11 +115,10 @@ static void exercise(void *area)
 	}
 }
 
-int tw_stuck_check(void)
+int tw_stuck_exercise(void)
 {
 	struct page *page;
 	void *area;
-	int err;
 
 	page = alloc_page(GFP_KERNEL | __GFP_ZERO);
 	if (!page)
@@ -126,9 +129,5 @@ int tw_stuck_check(void)
 		vunmap(area);
 	}
 	__free_page(page);
-
-	err = area ? tw_harvest_begin_read() : -ENOMEM;
-	if (!err)
-		tw_harvest_end_read();
-	return err;
+	return area ? 0 : -ENOMEM;
 }

@@ -2,7 +2,7 @@
 #ifndef TLBWALK_STUCK_H
 #define TLBWALK_STUCK_H
 
-int tw_stuck_check(void);
+int tw_stuck_exercise(void);
 void tw_stuck_update(void);
 
 #endif

@@ -67,8 +67,9 @@ a_counter_that_is_dead_on_one_cpu_is_no_zero_there() {
 	same "$(cells events load_walk_cycles state cpus) $(summary counts)" 'stuck 1/2 partial'
 	same "$(row 0 cycles 1000 $LOADS 70 $STORES 30)" '1000 70 30 10.00'
 	fake_set stuck ''
-	same "$(row 1 cycles 1000 $LOADS 70 $STORES 30)" '1000 70 30 10.00'
+	healed=$(cause 1 cycles 1000 $LOADS 70 $STORES 30)
 	all_are_ok
+	same "$(cells processes "$healed" load_walk_cycles store_walk_cycles)" '70 30'
 }
 
 a_refused_event_is_unsupported() {
