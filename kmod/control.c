@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whether to count: the operator's switch, and system sleep. */
+/* Whether to count: the operator's switch, borrowers of the counters, and system sleep. */
 #include "tlbwalk.h"
 
 #include <linux/suspend.h>
@@ -10,6 +10,8 @@
 
 static DEFINE_MUTEX(control_mutex);
 static bool enabled, asleep, counting;
+static unsigned int nr_borrowers;
+static bool lent;	/* a borrower cleared @enabled, and the operator has not written it since */
 
 static int apply(void)
 {
@@ -39,11 +41,33 @@ int tw_control_enable(bool on)
 
 	mutex_lock(&control_mutex);
 	WRITE_ONCE(enabled, on);
+	lent = false;
 	err = apply();
 	if (err)
 		WRITE_ONCE(enabled, false);
 	mutex_unlock(&control_mutex);
 	return err;
+}
+
+void tw_control_borrow(void)
+{
+	mutex_lock(&control_mutex);
+	nr_borrowers++;
+	lent |= enabled;
+	WRITE_ONCE(enabled, false);
+	apply();
+	mutex_unlock(&control_mutex);
+}
+
+void tw_control_give_back(void)
+{
+	mutex_lock(&control_mutex);
+	if (!--nr_borrowers && lent) {
+		lent = false;
+		WRITE_ONCE(enabled, true);
+		apply();
+	}
+	mutex_unlock(&control_mutex);
 }
 
 bool tw_control_enabled(void)
@@ -54,7 +78,7 @@ bool tw_control_enabled(void)
 void tw_control_repair(void)
 {
 	mutex_lock(&control_mutex);
-	/* If a resume could not start counting, try again. */
+	/* If a resume or a borrower's end could not start counting, try again. */
 	apply();
 	tw_counters_repair();
 	mutex_unlock(&control_mutex);

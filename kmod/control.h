@@ -8,6 +8,8 @@ int tw_control_init(void);
 void tw_control_exit(void);
 
 int tw_control_enable(bool on);
+void tw_control_borrow(void);
+void tw_control_give_back(void);
 bool tw_control_enabled(void);
 void tw_control_repair(void);
 

@@ -7,13 +7,16 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 
+#include "control.h"
 #include "files.h"
 #include "snapshot.h"
 
 struct reader {
 	struct mutex mutex;
 	struct tw_snapshot *snapshot;	/* from the read at 0 to the one that reaches its end */
+	bool borrows;
 };
 
 static void seal(struct tlbwalk_header *header)
@@ -87,6 +90,27 @@ static ssize_t device_read(struct file *file, char __user *buffer, size_t size, 
 	return copied;
 }
 
+static ssize_t device_write(struct file *file, const char __user *buffer, size_t size, loff_t *pos)
+{
+	struct reader *reader = file->private_data;
+	char word[sizeof(TLBWALK_PAUSE "\n")] = {};
+
+	if (size >= sizeof(word))
+		return -EINVAL;
+	if (copy_from_user(word, buffer, size))
+		return -EFAULT;
+	if (!sysfs_streq(word, TLBWALK_PAUSE))
+		return -EINVAL;
+
+	if (mutex_lock_killable(&reader->mutex))
+		return -EINTR;
+	if (!reader->borrows)
+		tw_control_borrow();
+	reader->borrows = true;
+	mutex_unlock(&reader->mutex);
+	return size;
+}
+
 static int device_open(struct inode *inode, struct file *file)
 {
 	struct reader *reader = kzalloc(sizeof(*reader), GFP_KERNEL_ACCOUNT);
@@ -102,6 +126,8 @@ static int device_release(struct inode *inode, struct file *file)
 {
 	struct reader *reader = file->private_data;
 
+	if (reader->borrows)
+		tw_control_give_back();
 	drop_snapshot(reader);
 	kfree(reader);
 	return 0;
@@ -111,6 +137,7 @@ static const struct file_operations device_fops = {
 	.owner = THIS_MODULE,
 	.open = device_open,
 	.read = device_read,
+	.write = device_write,
 	.llseek = no_seek_end_llseek,
 	.release = device_release,
 };

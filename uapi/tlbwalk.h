@@ -46,6 +46,14 @@
 #define TLBWALK_MAGIC		"TLBWALK"
 #define TLBWALK_FORMAT_VERSION	1
 
+/*
+ * Writing this to the device borrows the counters until the file is closed:
+ * /sys/kernel/tlbwalk/enabled becomes 0. If it was 1, the last borrower to
+ * close makes it 1 again, unless it has been written meanwhile. Any other write
+ * fails with EINVAL.
+ */
+#define TLBWALK_PAUSE		"pause"
+
 #define TLBWALK_NAME_SIZE	40
 #define TLBWALK_CPU_ID_SIZE	40
 /* No cgroup with a longer path has a row. */

@@ -121,6 +121,49 @@ TEST_F(module, disabling_keeps_the_totals)
 	EXPECT_STRNE("100.00", cell("events", "faults", "coverage"));
 }
 
+static int borrow(const char *word)
+{
+	int fd = open(TLBWALK_DEVICE, O_WRONLY);
+
+	MUST(dprintf(fd, "%s", word) > 0);
+	return fd;
+}
+
+TEST_F(module, the_last_borrower_gives_the_counters_back)
+{
+	struct worker worker = worker_start(NULL);
+	int first, second;
+
+	load(FAULTS);
+	EXPECT_EQ(EINVAL, try_write(TLBWALK_DEVICE, "paus"));
+	EXPECT_EQ(EINVAL, try_write(TLBWALK_DEVICE, "pause for long"));
+	worker_do(worker, cause_faults, 10);
+	first = borrow("pause");
+	EXPECT_EQ(5, write(first, "pause", 5));
+	second = borrow("pause\n");
+	close(first);
+	worker_do(worker, cause_faults, 200);
+	EXPECT_STREQ("0\n", read_text(SYSFS "enabled", NULL));
+	close(second);
+	worker_do(worker, cause_faults, 3000);
+	EXPECT_EQ(3010, process_count(snap(), worker.pid, "faults"));
+}
+
+TEST_F(module, the_operator_overrules_a_borrower)
+{
+	int fd;
+
+	load(FAULTS);
+	fd = borrow("pause");
+	write_text(SYSFS "enabled", "1");
+	EXPECT_STREQ("ok", cell("events", "faults", "state"));
+	write_text(SYSFS "enabled", "0");
+	close(fd);
+	EXPECT_STREQ("0\n", read_text(SYSFS "enabled", NULL));
+	close(borrow("pause"));
+	EXPECT_STREQ("0\n", read_text(SYSFS "enabled", NULL));
+}
+
 static char *unescape(const char *field)
 {
 	char *name = strdup(field), *out = name;
@@ -254,6 +297,7 @@ static long open_as_nobody(long unused)
 
 	MUST(!setgroups(0, NULL) && !setgid(65534) && !setuid(65534));
 	opened += open(TLBWALK_DEVICE, O_RDONLY) >= 0;
+	opened += open(TLBWALK_DEVICE, O_WRONLY) >= 0;
 	opened += open(SYSFS "total/faults", O_RDONLY) >= 0;
 	opened += open(SYSFS "enabled", O_WRONLY) >= 0;
 	opened += open(DEBUGFS "summary", O_RDONLY) >= 0;

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,6 +17,9 @@
 #include "snap.h"
 #include "storms.h"
 #include "worker.h"
+
+/* Tasks that one step creates */
+#define BROOD	8
 
 const char *storm_params;
 pid_t storm_witness;
@@ -38,28 +42,32 @@ static char *any_cgroup(const char *file)
 	return cgroup_file(below ? format("%ld/%ld", top, below) : format("%ld", top), file);
 }
 
-static void in_child(void (*step)(void))
+static void in_children(void (*step)(void))
 {
-	pid_t pid = fork();
+	for (int i = 0; i < BROOD; i++) {
+		unsigned int seed = random();
 
-	if (!pid) {
-		step();
-		_exit(0);
+		if (!fork()) {
+			srandom(seed);
+			step();
+			_exit(0);
+		}
 	}
-	if (pid > 0)
-		waitpid(pid, NULL, 0);
+	while (wait(NULL) > 0)
+		;
 }
 
 static void wander(void)
 {
-	try_write(any_cgroup("cgroup.procs"), "0");
+	/* Seldom, as a move waits for a grace period and holds up every fork meanwhile. */
+	if (!(random() % BROOD))
+		try_write(any_cgroup("cgroup.procs"), "0");
 	cause_faults(random() % 20);
 }
 
 static void forks(void)
 {
-	random();
-	in_child(wander);
+	in_children(wander);
 }
 
 static void *exec_true(void *unused)
@@ -80,8 +88,7 @@ static void exec_from_thread(void)
 
 static void execs(void)
 {
-	random();
-	in_child(exec_from_thread);
+	in_children(exec_from_thread);
 }
 
 static void *thread_wanders(void *unused)
@@ -94,10 +101,10 @@ static void *thread_wanders(void *unused)
 
 static void threads(void)
 {
-	pthread_t thread[8];
+	pthread_t thread[BROOD];
 	int nr = 0;
 
-	while (nr < 8 && !pthread_create(&thread[nr], NULL, thread_wanders, NULL))
+	while (nr < BROOD && !pthread_create(&thread[nr], NULL, thread_wanders, NULL))
 		nr++;
 	while (nr--)
 		pthread_join(thread[nr], NULL);
@@ -253,6 +260,16 @@ static void flips(void)
 	nap(100);
 }
 
+static void borrowers(void)
+{
+	int fd = open(TLBWALK_DEVICE, O_WRONLY);
+
+	dprintf(fd, TLBWALK_PAUSE);
+	nap(50);
+	close(fd);
+	nap(500);
+}
+
 static void reloads(void)
 {
 	if (try_unload() != EWOULDBLOCK)
@@ -275,6 +292,7 @@ const struct storm storms[] = {
 	{ "pressure", memory_pressure },
 	{ "starved-worker", starved_worker },
 	{ "flips", flips, true },
+	{ "borrowers", borrowers, true },
 	{ "reloads", reloads, true },
 };
 
