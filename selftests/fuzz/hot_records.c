@@ -5,6 +5,7 @@
  */
 #include <stdint.h>
 
+#include "hot/area.h"
 #include "hot/report.h"
 
 /* Keeps the tool away from the processes and files of this machine */
@@ -26,9 +27,11 @@ static void isolate(struct perf_event_header *record)
 
 static void set_up(struct session *session, uint8_t choice)
 {
+	static const struct hot_options options;
 	struct sampler *sampler = session->samplers;
 	u64 *fields = &sampler->group.attrs[0].sample_type;
 
+	session->options = &options;
 	world_init(&session->world, NULL);
 	profile_init(session->profiles, "fuzz");
 	sampler_for_ibs(sampler, choice & 1, "AuthenticAMD-25-1-1", 0);
@@ -78,6 +81,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	set_up(&session, data[0]);
 	for (size_t at = 1; at + 3 <= size;)
 		at += take(&session, data + at, size - at);
+	areas_look(&session.world);
+	areas_settle(&session.world, true);
 
 	set_for_each(frame, &profile->frames)
 		samples += frame->tally.samples;

@@ -18,17 +18,6 @@ build() {
 	"${compiler:-gcc}" -w -g -D_GNU_SOURCE -pthread -o "$@" "$source"
 }
 
-# late COMMAND: the tool is stopped, and sees nothing until the shell command has ended.
-late() {
-	rm -f go
-	in_background -- sh -c "./plain await=go; $1; touch ended"
-	kill -STOP "$tool"
-	touch go
-	await ended
-	kill -CONT "$tool"
-	wait "$tool"
-}
-
 build plain -fPIE -pie
 build fixed -no-pie
 build other -no-pie -Dtouch_anon=innocent

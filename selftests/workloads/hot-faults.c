@@ -32,6 +32,10 @@ TOUCHER(touch_moved)
 TOUCHER(touch_thrice)
 TOUCHER(touch_once)
 
+/* The mapping of the last step "anon", "file" or "onto" */
+static char *last;
+static size_t last_size;
+
 static void say(const char *name, const void *address)
 {
 	printf("%s %p\n", name, address);
@@ -58,6 +62,8 @@ static void step_anon(const char *value)
 	touch_anon(start + REGION, 512);
 	touch_anon(start + 5 * REGION, 128);
 	say("anon", start);
+	last = start;
+	last_size = 8 * REGION;
 }
 
 static void step_heap(const char *value)
@@ -77,6 +83,8 @@ static void step_file(const char *path)
 		err(1, "%s", path);
 	touch_file(start, 200);
 	say("file", start);
+	last = start;
+	last_size = 200 * PAGE;
 }
 
 /* One mapping of 4 regions. The first was filled before it could have a huge page. */
@@ -100,6 +108,34 @@ static void step_moved(const char *value)
 		err(1, "mremap");
 	touch_moved(start, 100);
 	say("moved", start);
+}
+
+/* Another fault on each page of the last mapping */
+static void step_again(const char *value)
+{
+	madvise(last, last_size, MADV_DONTNEED);
+	touch_moved(last, last_size / PAGE);
+}
+
+/* As realloc() after free(): 100 pages move to the top of where the last mapping was. */
+static void step_onto(const char *value)
+{
+	char *fresh = map_regions(1, PROT_READ | PROT_WRITE);
+
+	munmap(last, last_size);
+	last = mremap(fresh, 100 * PAGE, 100 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED,
+		      last + last_size - 100 * PAGE);
+	last_size = 100 * PAGE;
+	if (last == MAP_FAILED)
+		err(1, "mremap");
+	step_again(value);
+	say("onto", last);
+}
+
+/* The kernel makes three mappings of the last one, and no record. */
+static void step_split(const char *value)
+{
+	madvise(last + last_size / 2, PAGE, MADV_DONTDUMP);
 }
 
 /* Runs a copy of touch_once() on 150 pages, and lists it in a perf map as @name. */
@@ -168,6 +204,11 @@ static void step_await(const char *path)
 		usleep(5000);
 }
 
+static void step_sleep(const char *milliseconds)
+{
+	usleep(1000 * strtoul(milliseconds, NULL, 0));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -177,7 +218,9 @@ int main(int argc, char **argv)
 		{ "anon", step_anon }, { "heap", step_heap }, { "file", step_file },
 		{ "huge", step_huge }, { "moved", step_moved }, { "jit", step_jit },
 		{ "mix", step_mix }, { "thread", step_thread }, { "fork", step_fork },
-		{ "name", step_name }, { "mark", step_mark }, { "await", step_await }, {},
+		{ "name", step_name }, { "mark", step_mark }, { "await", step_await },
+		{ "again", step_again }, { "onto", step_onto }, { "split", step_split },
+		{ "sleep", step_sleep }, {},
 	};
 
 	/* With a first block of heap behind it, as in any real program */

@@ -4,8 +4,7 @@
 #include <linux/kernel-page-flags.h>
 #include <unistd.h>
 
-#include "hot/procfs.h"
-#include "hot/profile.h"
+#include "hot/area.h"
 #include "memory/smaps.h"
 
 #define PAGEMAP_PRESENT		(1ULL << 63)

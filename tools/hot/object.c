@@ -77,25 +77,22 @@ static bool is_after(struct timespec file_time, s64 time)
 	return changed > time && changed <= (s64)monotonic_ns();
 }
 
-static void note_device(const struct mapping *mapping, void *context)
-{
-	struct mapping *own = context;
-
-	if (mapping->start == own->start)
-		own->device = mapping->device;
-}
-
 /* On btrfs and overlayfs, stat() gives another device than a mapping does. */
 static u64 mapped_device(int fd)
 {
 	void *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
-	struct mapping own = { .start = (uintptr_t)page };
+	struct maps maps;
+	u64 device = 0;
 
-	if (page != MAP_FAILED) {
-		procfs_maps(getpid(), note_device, &own);
-		munmap(page, 1);
-	}
-	return own.device;
+	if (page == MAP_FAILED)
+		return 0;
+	maps = procfs_maps(getpid());
+	for (size_t i = 0; i < maps.nr; i++)
+		if (maps.mapping[i].start == (uintptr_t)page)
+			device = maps.mapping[i].device;
+	free(maps.mapping);
+	munmap(page, 1);
+	return device;
 }
 
 enum route { BY_MAPPING, BY_OWN_ROOT, BY_OTHER_ROOT };

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "hot/procfs.h"
 
-#include <sys/sysmacros.h>
 #include <unistd.h>
+
+#include "memory/smaps.h"
 
 /* In /proc/PID/stat, counted from the end of the name */
 #define START_TIME_FIELD	20
@@ -20,80 +21,64 @@ const char *mapping_name(const char *name)
 	return intern(!*name || !strcmp(name, "//anon") ? ANONYMOUS : name);
 }
 
-/* Steps over the number and the character after it. */
-static u64 take_number(char **text, int base)
+static void add_mapping(const struct smaps_mapping *line, void *context)
 {
-	u64 number = strtoull(*text, text, base);
+	struct maps *maps = context;
 
-	*text += !!**text;
-	return number;
-}
-
-static void parse_mapping(char *line, struct mapping *mapping)
-{
-	unsigned int major;
-
-	line[strcspn(line, "\n")] = '\0';
-	mapping->start = take_number(&line, 16);
-	mapping->end = take_number(&line, 16);
-	line += strcspn(line, " ");
-	mapping->offset = take_number(&line, 16);
-	major = take_number(&line, 16);
-	mapping->device = makedev(major, take_number(&line, 16));
-	mapping->inode = take_number(&line, 10);
-	mapping->name = mapping_name(line + strspn(line, " "));
-}
-
-void procfs_maps(u32 pid, maps_visit *visit, void *context)
-{
-	struct mapping mapping = { .time = monotonic_ns() };
-	FILE *file = open_file(pid, "maps");
-	char *line = NULL;
-	size_t size;
-
-	if (!file)
+	if (!line->accessible || line->start == line->end)
 		return;
-	while (getline(&line, &size, file) > 0) {
-		parse_mapping(line, &mapping);
-		if (mapping.start < mapping.end)
-			visit(&mapping, context);
-	}
-	free(line);
-	fclose(file);
+	maps->mapping = xgrow(maps->mapping, &maps->capacity, maps->nr + 1, sizeof(*maps->mapping));
+	maps->mapping[maps->nr++] = (struct mapping){
+		.start = line->start,
+		.end = line->end,
+		.offset = line->offset,
+		.device = line->device,
+		.inode = line->inode,
+		.time = maps->time,
+		.name = mapping_name(line->name),
+		.executable = line->executable,
+	};
 }
 
-bool procfs_identity(u32 pid, const char **comm, s64 *start_ns)
+struct maps procfs_maps(u32 pid)
+{
+	struct maps maps = { .time = monotonic_ns() };
+
+	smaps_read_layout((pid_t)pid, add_mapping, &maps);
+	return maps;
+}
+
+void procfs_identity(u32 pid, const char **comm, s64 *start_ns)
 {
 	FILE *file = open_file(pid, "stat");
 	char text[1024], *open, *field;
 	u64 start_ms;
 
 	if (!file)
-		return false;
+		return;
 	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
 	fclose(file);
 	open = strchr(text, '(');
 	field = strrchr(text, ')');
 	if (!open || !field)
-		return false;
+		return;
 	*field++ = '\0';
 	*comm = intern(open + 1);
 	for (int i = 1; i < START_TIME_FIELD && *field; i++)
 		field += 1 + strcspn(field + 1, " ");
-	start_ms = take_number(&field, 10) * 1000 / sysconf(_SC_CLK_TCK);
+	start_ms = strtoull(field, NULL, 10) * 1000 / sysconf(_SC_CLK_TCK);
 	*start_ns = to_monotonic(CLOCK_BOOTTIME, (struct timespec){
 		start_ms / 1000, start_ms % 1000 * NSEC_PER_MSEC });
-	return true;
 }
 
-bool procfs_credentials(u32 pid, u32 *inner_pid, u32 *uid)
+void procfs_credentials(u32 pid, u32 *inner_pid, u32 *uid)
 {
 	FILE *file = open_file(pid, "status");
 	char *line = NULL;
 	size_t size;
 
 	if (!file)
-		return false;
+		return;
 	while (getline(&line, &size, file) > 0) {
 		const char *last = strrchr(line, '\t');
 
@@ -104,7 +89,6 @@ bool procfs_credentials(u32 pid, u32 *inner_pid, u32 *uid)
 	}
 	free(line);
 	fclose(file);
-	return true;
 }
 
 s64 to_monotonic(clockid_t clock, struct timespec time)

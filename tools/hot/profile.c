@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "hot/profile.h"
 
+#include "hot/area.h"
+
 void world_init(struct world *world, const struct rings *rings)
 {
+	*world = (struct world){};
 	tasks_init(&world->tasks, rings);
 	objects_init(&world->objects);
 	world->places = SET_OF(struct place);
@@ -11,7 +14,7 @@ void world_init(struct world *world, const struct rings *rings)
 
 void world_free(struct world *world)
 {
-	set_free(&world->areas);
+	areas_free(world);
 	set_free(&world->places);
 	objects_free(&world->objects);
 	tasks_free(&world->tasks);
@@ -39,16 +42,6 @@ void tally_add(struct tally *sum, const struct tally *tally)
 	sum->weight += tally->weight;
 	sum->timed_weight += tally->timed_weight;
 	sum->latency += tally->latency;
-}
-
-static bool is_guest(unsigned int mode)
-{
-	return mode != PERF_RECORD_MISC_USER && mode != PERF_RECORD_MISC_KERNEL;
-}
-
-static bool is_kernel(u64 address)
-{
-	return address >> 63;
 }
 
 /* By the address: an interrupt may come in another mode than the instruction ran in. */
@@ -101,77 +94,8 @@ static struct frame *find_frame(struct profile *profile, struct world *world,
 		key.place = find_place(world, process, sample->chain[i] - 1, false);
 		key = (struct frame_key){ set_get(&profile->frames, &key) };
 	}
-	key.place = find_place(world, process, sample->ip, is_guest(sample->mode));
+	key.place = find_place(world, process, sample->ip, is_guest(sample));
 	return set_get(&profile->frames, &key);
-}
-
-static struct area *get_area(struct world *world, struct process *process, const char *name,
-			     u64 start, u64 end)
-{
-	struct area values = { { process, name, start, end }, name, start, end };
-	struct area *area = set_get(&world->areas, &values);
-
-	if (!area->name) {
-		values.next = process->areas;
-		*area = values;
-		process->areas = area;
-		tasks_keep(&world->tasks, process);
-	}
-	return area;
-}
-
-void area_cover(struct area *area, u64 start, u64 end)
-{
-	if (start < area->start)
-		area->start = start;
-	if (end > area->end)
-		area->end = end;
-}
-
-static struct area *find_area(struct world *world, struct process *process, u64 address, bool guest)
-{
-	struct mapping *mapping;
-
-	if (guest)
-		return get_area(world, process, world->objects.guest->name, 0, 0);
-	if (is_kernel(address))
-		return get_area(world, process, world->objects.kernel->name, 0, 0);
-	mapping = tasks_find_data(&world->tasks, process, address);
-	if (!mapping)
-		return get_area(world, process, world->objects.unknown->name, 0, 0);
-
-	if (!mapping->area)
-		mapping->area = get_area(world, process, mapping->name, mapping->start,
-					 mapping->end);
-	/* What began as anonymous memory may turn out to be the heap. */
-	if (mapping->area->key.name != mapping->name)
-		mapping->area->name = mapping->name;
-	area_cover(mapping->area, mapping->start, mapping->end);
-	area_cover(mapping->area, address & ~0xfffULL, address + 1);
-	process->has_new_samples = true;
-	return mapping->area;
-}
-
-static struct region *find_region(struct profile *profile, struct area *area, u64 address)
-{
-	struct region key = { { area, address >> REGION_SHIFT, profile } };
-	struct region *region = set_get(&profile->regions, &key);
-
-	if (!region->tally.samples) {
-		region->next = area->regions;
-		area->regions = region;
-	}
-	return region;
-}
-
-/* Arm ignores the top byte of a user address, where allocators keep tags. */
-static u64 untagged(u64 address)
-{
-#ifdef __aarch64__
-	if (!(address & BIT(55)))
-		return address & (BIT(56) - 1);
-#endif
-	return address;
 }
 
 void profile_add(struct profile *profile, struct world *world, const struct sample *sample)
@@ -179,7 +103,6 @@ void profile_add(struct profile *profile, struct world *world, const struct samp
 	struct process *process = tasks_get(&world->tasks, sample->pid);
 	double timed = sample->latency ? (double)sample->period : 0;
 	struct tally tally = { 1, sample->period, timed, timed * sample->latency };
-	u64 address = untagged(sample->address);
 
 	tally_add(&profile->total, &tally);
 	profile->page_size_weight[sample->page_size] += sample->period;
@@ -188,9 +111,6 @@ void profile_add(struct profile *profile, struct world *world, const struct samp
 	profile->squared_weight += timed * timed;
 
 	tally_add(&find_frame(profile, world, process, sample)->tally, &tally);
-	if (address) {
-		struct area *area = find_area(world, process, address, is_guest(sample->mode));
-
-		tally_add(&find_region(profile, area, address)->tally, &tally);
-	}
+	if (sample->address)
+		areas_add(world, process, profile, sample, &tally);
 }

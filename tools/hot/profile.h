@@ -31,7 +31,7 @@ struct area {
 	/* In bytes, when the process was last inspected */
 	bool inspected;
 	u64 resident, huge;
-	struct region *regions;
+	struct region *regions, *recent;
 	struct area *next;
 };
 
@@ -84,6 +84,9 @@ struct world {
 	struct tasks tasks;
 	struct objects objects;
 	struct set places, areas;
+	/* Of the samples that are in no area yet */
+	struct queue *queues;
+	size_t nr_queued;
 };
 
 void world_init(struct world *world, const struct rings *rings);
@@ -93,7 +96,6 @@ void profile_free(struct profile *profile);
 void profile_add(struct profile *profile, struct world *world, const struct sample *sample);
 
 void tally_add(struct tally *sum, const struct tally *tally);
-void area_cover(struct area *area, u64 start, u64 end);
 /* Notes how much of each area is on huge pages, for processes with new samples or for @all. */
 void inspect_memory(struct world *world, bool all);
 

@@ -26,7 +26,7 @@ struct sample {
 	u32 raw_size;
 };
 
-/* PERF_RECORD_MMAP2, or a line of /proc/PID/maps */
+/* PERF_RECORD_MMAP2 */
 struct mmap_record {
 	u32 pid, tid;
 	u64 start, length, offset;
@@ -48,6 +48,16 @@ struct task_record {
 struct lost_record {
 	u64 id, lost;
 };
+
+static inline bool is_guest(const struct sample *sample)
+{
+	return sample->mode != PERF_RECORD_MISC_USER && sample->mode != PERF_RECORD_MISC_KERNEL;
+}
+
+static inline bool is_kernel(u64 address)
+{
+	return address >> 63;
+}
 
 /* Records are aligned to 8 bytes. Those that are cut short give 0, false or NULL. */
 u64 record_time(const struct perf_event_header *record);

@@ -4,7 +4,7 @@
 #include <fts.h>
 #include <unistd.h>
 
-#include "hot/procfs.h"
+#include "hot/area.h"
 #include "hot/report.h"
 #include "lib/values.h"
 
@@ -13,6 +13,10 @@
 #define CHORES_INTERVAL_NS	(200 * NSEC_PER_MSEC)
 /* Reading smaps holds up the process's own mmap() calls: for one part in so many, at most. */
 #define INSPECT_DUTY		50
+/* Likewise for reading maps, which is far cheaper and needed more often */
+#define CHECK_DUTY		20
+/* But no more than so many samples wait for it. */
+#define MAX_QUEUED		(1 << 18)
 
 struct known_cgroup {
 	/* The id */
@@ -61,8 +65,12 @@ static void take_sample(struct session *session, const struct sampler *sampler,
 	    (sampler->group.spread == GROUP_WHOLE_CPUS && !is_of_target(session, &sample)))
 		return;
 	sampler->profile->taken++;
-	if (sampler_decode(sampler, &sample))
-		profile_add(sampler->profile, &session->world, &sample);
+	if (!sampler_decode(sampler, &sample))
+		return;
+	/* Stacks show no memory. */
+	if (session->options->folded)
+		sample.address = 0;
+	profile_add(sampler->profile, &session->world, &sample);
 }
 
 static u64 count_lost(const struct perf_event_header *record)
@@ -120,10 +128,23 @@ static void show_progress(const struct session *session, u64 elapsed_ns)
 		samples);
 }
 
+/* Returns when to do it again. */
+static u64 check_mappings(struct session *session)
+{
+	u64 used = cpu_time_ns(0);
+
+	areas_look(&session->world);
+	used = cpu_time_ns(0) - used;
+	rings_drain(&session->rings, monotonic_ns(), session_take, session);
+	areas_settle(&session->world, false);
+	return monotonic_ns() + used * CHECK_DUTY;
+}
+
 static void collect(struct session *session)
 {
 	struct pollfd wakeup = { session->rings.epoll_fd, POLLIN };
-	u64 start = monotonic_ns(), next_chores = start + CHORES_INTERVAL_NS, next_inspection = 0;
+	u64 start = monotonic_ns(), next_chores = start + CHORES_INTERVAL_NS;
+	u64 next_check = 0, next_inspection = 0;
 	bool progress = isatty(STDERR_FILENO) && tcgetpgrp(STDERR_FILENO) == getpgrp();
 
 	while (target_wait(&session->target, &wakeup, 1, DRAIN_INTERVAL_MS) &&
@@ -131,13 +152,15 @@ static void collect(struct session *session)
 		u64 now = monotonic_ns();
 
 		rings_drain(&session->rings, now, session_take, session);
+		if (now >= next_check || session->world.nr_queued > MAX_QUEUED)
+			next_check = check_mappings(session);
 		if (now >= next_chores) {
 			next_chores = now + CHORES_INTERVAL_NS;
 			tasks_reap(&session->world.tasks, now);
 			if (progress)
 				show_progress(session, now - start);
 		}
-		if (now >= next_inspection && !session->options->folded) {
+		if (now >= next_inspection) {
 			u64 used = cpu_time_ns(0);
 
 			inspect_memory(&session->world, false);
@@ -164,8 +187,9 @@ static void finish_sampling(struct session *session)
 	target_stop(&session->target);
 	rings_drain(&session->rings, ~0ULL, session_take, session);
 	/* With the tracker off, an exec would go unnoticed: do this at once. */
-	if (!session->options->folded)
-		inspect_memory(&session->world, true);
+	areas_look(&session->world);
+	areas_settle(&session->world, true);
+	inspect_memory(&session->world, true);
 	read_lost(&session->tracker, &session->lost_task_records);
 	for (unsigned int i = 0; i < session->nr_samplers; i++)
 		if (read_lost(&session->samplers[i].group, &session->samplers[i].lost))

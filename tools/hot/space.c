@@ -81,6 +81,12 @@ struct mapping *space_insert(struct space *space, const struct mapping *mapping)
 	return add_part(space, mapping, mapping->start, mapping->end);
 }
 
+void space_insert_part(struct space *space, const struct mapping *whole, u64 start, u64 end)
+{
+	space_remove(space, start, end);
+	add_part(space, whole, start, end);
+}
+
 static void copy_node(const void *node, VISIT visit, void *to)
 {
 	const struct mapping *mapping = *(struct mapping *const *)node;
@@ -92,6 +98,25 @@ static void copy_node(const void *node, VISIT visit, void *to)
 void space_copy(struct space *to, const struct space *from)
 {
 	twalk_r(from->tree, copy_node, to);
+}
+
+struct merge {
+	struct space *to;
+	u64 time;
+};
+
+static void merge_node(const void *node, VISIT visit, void *context)
+{
+	const struct mapping *mapping = *(struct mapping *const *)node;
+	const struct merge *merge = context;
+
+	if ((visit == postorder || visit == leaf) && mapping->time >= merge->time)
+		space_insert(merge->to, mapping);
+}
+
+void space_merge(struct space *to, const struct space *from, u64 time)
+{
+	twalk_r(from->tree, merge_node, &(struct merge){ to, time });
 }
 
 void space_clear(struct space *space)

@@ -16,6 +16,7 @@ struct mapping {
 	u64 time;
 	/* A path, or a name in brackets; from intern() */
 	const char *name;
+	bool executable;
 	/* Each is set by the first sample that needs it. */
 	struct object *object;
 	struct area *area;
@@ -32,7 +33,10 @@ struct mapping *space_overlap(const struct space *space, u64 start, u64 end);
 struct mapping *space_find(struct space *space, u64 address);
 /* Returns the copy of @mapping that the space holds. */
 struct mapping *space_insert(struct space *space, const struct mapping *mapping);
+void space_insert_part(struct space *space, const struct mapping *whole, u64 start, u64 end);
 void space_remove(struct space *space, u64 start, u64 end);
+/* Inserts the mappings of @from that date from @time or later. */
+void space_merge(struct space *to, const struct space *from, u64 time);
 /* For a child: the copies have no areas. */
 void space_copy(struct space *to, const struct space *from);
 void space_clear(struct space *space);

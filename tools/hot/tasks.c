@@ -6,16 +6,18 @@
 #include <sys/sysmacros.h>
 
 #include "doctor/cause.h"
-#include "hot/procfs.h"
 
 /* The kernel keeps other mappings at least this far below the top of the stack. */
 #define STACK_ROOM	(128 << 20)
-/* Reading a process's mappings again may take one part in so many of the time. */
-#define REREAD_DUTY	20
 
 void tasks_init(struct tasks *tasks, const struct rings *rings)
 {
-	*tasks = (struct tasks){ .by_pid = SET_OF(struct task), .rings = rings, .epoch = 1 };
+	*tasks = (struct tasks){
+		.by_pid = SET_OF(struct task),
+		.programs = { sizeof(char *), sizeof(char *) },
+		.rings = rings,
+		.epoch = 1,
+	};
 }
 
 static void retire(struct process *process, u64 time)
@@ -35,6 +37,7 @@ void tasks_free(struct tasks *tasks)
 	set_for_each(task, &tasks->by_pid)
 		retire(task->process, 0);
 	set_free(&tasks->by_pid);
+	set_free(&tasks->programs);
 	while (tasks->kept) {
 		struct process *process = tasks->kept;
 
@@ -78,27 +81,75 @@ static struct process *add_process(struct tasks *tasks, const struct process *va
 	return task->process;
 }
 
-static bool same_memory(const struct mapping *a, const struct mapping *b)
+bool tasks_is_program(const struct tasks *tasks, const char *name)
 {
-	return a && a->inode == b->inode && a->device == b->device &&
-	       (!a->inode || a->start - a->offset == b->start - b->offset);
+	return set_find(&tasks->programs, &name);
 }
 
-/* A mapping that grows is reported anew, as a whole: it stays the area that it was. */
-static void add_mapping(const struct mapping *mapping, void *context)
+/* On overlayfs, a record and /proc may give a file different devices and inodes. */
+static bool same_memory(const struct mapping *a, const struct mapping *b)
 {
-	struct process *process = context;
-	const struct mapping *first = space_find(&process->space, mapping->start);
-	const struct mapping *last = space_find(&process->space, mapping->end - 1);
-	struct area *area = NULL;
+	if (!a || !a->inode || !b->inode)
+		return a && a->inode == b->inode && a->device == b->device;
+	return (a->inode == b->inode || a->name == b->name) &&
+	       a->start - a->offset == b->start - b->offset;
+}
 
-	if (same_memory(last, mapping) && last->end == mapping->end)
-		area = last->area;
+/* A mapping stays the area that it was if its end moves, or if it grows downwards. */
+static struct area *former_area(struct space *space, const struct mapping *mapping)
+{
+	const struct mapping *first = space_find(space, mapping->start);
+	const struct mapping *last = space_find(space, mapping->end - 1);
+
 	if (same_memory(first, mapping) && first->start == mapping->start && first->area)
-		area = first->area;
+		return first->area;
+	if (same_memory(last, mapping) && last->end == mapping->end && last->start > mapping->start)
+		return last->area;
+	return NULL;
+}
+
+/* In the place of what @former has there */
+static void add_mapping(struct tasks *tasks, struct process *process, struct space *former,
+			const struct mapping *mapping)
+{
+	struct area *area = former_area(former, mapping);
+
 	space_insert(&process->space, mapping)->area = area;
+	if (mapping->executable)
+		set_get(&tasks->programs, &mapping->name);
 	if (!strcmp(mapping->name, "[stack]"))
 		process->stack_top = mapping->end;
+}
+
+/*
+ * Whether @now is @known, or a part that munmap() left or madvise() split off. Anonymous
+ * memory is known only by its start; @reached is how far it has been followed from there.
+ */
+static bool is_part_of(const struct mapping *now, const struct mapping *known, u64 reached)
+{
+	return same_memory(known, now) && now->end <= known->end &&
+	       (now->inode || now->start == known->start || now->start == reached);
+}
+
+void tasks_correct(struct tasks *tasks, struct process *process, const struct maps *maps)
+{
+	struct space former = process->space;
+	u64 reached = 0;
+
+	process->space = (struct space){};
+	for (size_t i = 0; i < maps->nr; i++) {
+		const struct mapping *now = &maps->mapping[i];
+		const struct mapping *known = space_find(&former, now->start);
+
+		if (is_part_of(now, known, reached)) {
+			space_insert_part(&process->space, known, now->start, now->end);
+			reached = now->end;
+		} else {
+			add_mapping(tasks, process, &former, now);
+		}
+	}
+	space_merge(&process->space, &former, maps->time);
+	space_clear(&former);
 }
 
 /* Returns a process whose space may be out of date. */
@@ -121,11 +172,13 @@ struct process *tasks_get(struct tasks *tasks, u32 pid)
 	struct process *process = get_process(tasks, pid);
 
 	if (process->epoch != tasks->epoch) {
+		struct maps maps = procfs_maps(pid);
+
 		process->epoch = tasks->epoch;
 		space_clear(&process->space);
-		procfs_maps(pid, add_mapping, process);
-		if (!tasks_is_current(tasks, process))
-			space_clear(&process->space);
+		if (tasks_is_current(tasks, process))
+			tasks_correct(tasks, process, &maps);
+		free(maps.mapping);
 	}
 	return process;
 }
@@ -135,50 +188,31 @@ void tasks_distrust(struct tasks *tasks)
 	tasks->epoch++;
 }
 
-static void add_if_new(const struct mapping *mapping, void *context)
-{
-	struct process *process = context;
-
-	if (!space_find(&process->space, mapping->start) ||
-	    !space_find(&process->space, mapping->end - 1))
-		add_mapping(mapping, process);
-}
-
-struct mapping *tasks_find_data(struct tasks *tasks, struct process *process, u64 address)
+struct mapping *process_find_data(struct process *process, u64 address)
 {
 	struct mapping *mapping = space_find(&process->space, address);
-	u64 now;
 
-	if (mapping)
-		return mapping;
 	/* The fault that grows the stack comes before the record of that. */
-	if (process->stack_top - address < STACK_ROOM)
+	if (!mapping && process->stack_top - address < STACK_ROOM)
 		return space_find(&process->space, process->stack_top - 1);
-
-	/* mremap() makes no record. */
-	now = monotonic_ns();
-	if (now < process->next_reread_ns)
-		return NULL;
-	if (tasks_is_current(tasks, process))
-		procfs_maps(process->pid, add_if_new, process);
-	process->next_reread_ns = now + (monotonic_ns() - now) * REREAD_DUTY;
-	return space_find(&process->space, address);
+	return mapping;
 }
 
 static void apply_mmap(struct tasks *tasks, const struct perf_event_header *record)
 {
 	const struct mmap_record *mmap = record_body(record, sizeof(*mmap));
 	const char *name = record_string(record, sizeof(*mmap));
+	struct process *process;
 
 	if (!name || mmap->start + mmap->length <= mmap->start)
 		return;
+	process = tasks_get(tasks, mmap->pid);
 	/* Nothing runs or is read there, and allocators unmap most of what they reserve. */
 	if (mmap->protection == PROT_NONE) {
-		space_remove(&tasks_get(tasks, mmap->pid)->space, mmap->start,
-			     mmap->start + mmap->length);
+		space_remove(&process->space, mmap->start, mmap->start + mmap->length);
 		return;
 	}
-	add_mapping(&(struct mapping){
+	add_mapping(tasks, process, &process->space, &(struct mapping){
 		.start = mmap->start,
 		.end = mmap->start + mmap->length,
 		.offset = mmap->offset,
@@ -186,7 +220,8 @@ static void apply_mmap(struct tasks *tasks, const struct perf_event_header *reco
 		.inode = mmap->inode,
 		.time = record_time(record),
 		.name = mapping_name(name),
-	}, tasks_get(tasks, mmap->pid));
+		.executable = mmap->protection & PROT_EXEC,
+	});
 }
 
 static void apply_comm(struct tasks *tasks, const struct perf_event_header *record)

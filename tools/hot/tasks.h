@@ -3,9 +3,9 @@
 #ifndef TLBWALK_HOT_TASKS_H
 #define TLBWALK_HOT_TASKS_H
 
+#include "hot/procfs.h"
 #include "hot/ring.h"
 #include "hot/set.h"
-#include "hot/space.h"
 
 /* One program in one process: an exec makes a new one. */
 struct process {
@@ -18,13 +18,13 @@ struct process {
 	struct space space;
 	/* Its space is complete if this is the epoch of the table. */
 	unsigned int epoch;
-	u64 next_reread_ns;
 	u64 stack_top;
 	/* A profile refers to it, so it outlasts its end. */
 	bool kept;
 	/* For profiles */
 	struct object *jit;
 	struct area *areas;
+	struct queue *queue;
 	bool has_new_samples;
 	struct process *next_kept;
 };
@@ -41,6 +41,8 @@ struct task {
 struct tasks {
 	struct set by_pid;
 	struct process *kept;
+	/* The names of the files that any of them has mapped as code */
+	struct set programs;
 	/* What is known to be still to come, or NULL */
 	const struct rings *rings;
 	unsigned int epoch;
@@ -60,8 +62,11 @@ bool tasks_know(const struct tasks *tasks, u32 pid);
 /* Turns to /proc for one that it does not know. Never NULL. */
 struct process *tasks_get(struct tasks *tasks, u32 pid);
 void tasks_keep(struct tasks *tasks, struct process *process);
-/* As space_find(), but also finds what the kernel makes no record of in time. */
-struct mapping *tasks_find_data(struct tasks *tasks, struct process *process, u64 address);
+/* Makes the space what @maps shows, but for the records since. What is unchanged keeps its time. */
+void tasks_correct(struct tasks *tasks, struct process *process, const struct maps *maps);
+bool tasks_is_program(const struct tasks *tasks, const char *name);
+/* As space_find(), but also finds where the stack is about to grow. */
+struct mapping *process_find_data(struct process *process, u64 address);
 /* Whether /proc/PID still shows the program that the records have reached */
 bool tasks_is_current(const struct tasks *tasks, const struct process *process);
 

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "memory/smaps.h"
 
+#include <sys/sysmacros.h>
+
 #include "doctor/host.h"
 
-/* Reads "start-end perms offset device inode name". */
+/* Reads "start-end perms offset major:minor inode name". */
 static bool parse_heading(char *line, struct smaps_mapping *mapping)
 {
+	unsigned int major;
 	char *at;
 
 	*mapping = (struct smaps_mapping){ .start = strtoull(line, &at, 16) };
@@ -14,12 +17,15 @@ static bool parse_heading(char *line, struct smaps_mapping *mapping)
 	mapping->end = strtoull(at + 1, &at, 16);
 	if (mapping->end < mapping->start || strnlen(at, 5) < 5)
 		return false;
+	mapping->accessible = strncmp(at + 1, "---", 3) != 0;
 	mapping->executable = at[3] == 'x';
 	mapping->shared = at[4] == 's';
-	for (int field = 0; field < 4; field++) {
-		at += strspn(at, " ");
-		at += strcspn(at, "\n ");
-	}
+	mapping->offset = strtoull(at + 5, &at, 16);
+	major = strtoul(at, &at, 16);
+	if (*at != ':')
+		return false;
+	mapping->device = makedev(major, strtoul(at + 1, &at, 16));
+	mapping->inode = strtoull(at, &at, 10);
 	at += strspn(at, " ");
 	at[strcspn(at, "\n")] = '\0';
 	mapping->name = at;
@@ -35,7 +41,6 @@ static void parse_field(char *key, struct smaps_mapping *mapping)
 		return;
 	*value++ = '\0';
 	if (!strcmp(key, "VmFlags")) {
-		mapping->hugetlb = strstr(value, " ht");
 		mapping->advised = strstr(value, " hg");
 		mapping->refused = strstr(value, " nh");
 		return;
@@ -47,10 +52,6 @@ static void parse_field(char *key, struct smaps_mapping *mapping)
 		mapping->resident += number * 1024;
 	if (!strcmp(key, "AnonHugePages") || strstr(key, "PmdMapped") || strstr(key, "_Hugetlb"))
 		mapping->huge += number * 1024;
-	else if (!strcmp(key, "Anonymous"))
-		mapping->anonymous = number * 1024;
-	else if (!strcmp(key, "THPeligible"))
-		mapping->eligible = true;
 }
 
 int smaps_parse(FILE *file, smaps_visit *visit, void *context)
@@ -100,6 +101,11 @@ static int read_file(pid_t pid, const char *name, smaps_visit *visit, void *cont
 int smaps_read(pid_t pid, smaps_visit *visit, void *context)
 {
 	return read_file(pid, "smaps", visit, context);
+}
+
+int smaps_read_layout(pid_t pid, smaps_visit *visit, void *context)
+{
+	return read_file(pid, "maps", visit, context);
 }
 
 int smaps_read_total(pid_t pid, smaps_visit *visit, void *context)

@@ -14,10 +14,13 @@ struct smaps_mapping {
 	const char *name;
 	/* Both include hugetlbfs pages, which the kernel's Rss leaves out. */
 	u64 resident, huge;
-	u64 anonymous;
-	bool executable, shared, hugetlb;
-	/* THPeligible, MADV_HUGEPAGE, MADV_NOHUGEPAGE */
-	bool eligible, advised, refused;
+	/* Of start, in the file */
+	u64 offset;
+	u64 device, inode;
+	/* Not accessible with PROT_NONE */
+	bool accessible, executable, shared;
+	/* MADV_HUGEPAGE, MADV_NOHUGEPAGE */
+	bool advised, refused;
 };
 
 /* @mapping and its name last only for the call. */
@@ -25,6 +28,8 @@ typedef void smaps_visit(const struct smaps_mapping *mapping, void *context);
 
 /* Visits the mappings by rising address. Returns 0 or -errno. */
 int smaps_read(pid_t pid, smaps_visit *visit, void *context);
+/* The same without sizes and advice, and so without a walk of the page tables */
+int smaps_read_layout(pid_t pid, smaps_visit *visit, void *context);
 /* Visits one mapping that has the sizes of them all. */
 int smaps_read_total(pid_t pid, smaps_visit *visit, void *context);
 int smaps_parse(FILE *file, smaps_visit *visit, void *context);

@@ -66,3 +66,14 @@ in_background() {
 	tool=$!
 	eventually is_sampling $tool
 }
+
+# late COMMAND: the tool is stopped, and sees nothing until the shell command has ended.
+late() {
+	rm -f go
+	in_background -- sh -c "until [ -e go ]; do sleep 0.01; done; $1; touch ended"
+	kill -STOP "$tool"
+	touch go
+	await ended
+	kill -CONT "$tool"
+	wait "$tool"
+}
