@@ -86,8 +86,7 @@ sampled, or 2 for a mistake in the options.
 # FILES
 
 _/var/lib/tlbwalk_
-	The mean refill latency of the last run with enough IBS samples; see
-	*tlbwalk-calibrate*(1).
+	The mean refill latency that IBS measured; see *tlbwalk-calibrate*(1).
 
 _/tmp/perf-PID.map_
 	The functions of a JIT, in the process's own _/tmp_ and under its own PID.

@@ -97,6 +97,23 @@ kill -INT $!
 wait
 check "a cgroup, and no other" "$only_ours"
 
+# on_everything LATENCY [WRAPPER]...: samples all that can be seen from the wrapper.
+on_everything() {
+	latency=$1
+	shift
+	"$@" tlbwalk hot --json >out 2>err &
+	eventually is_sampling $!
+	sh -c "echo \$\$ >/sys/fs/cgroup/ibs/cgroup.procs; hot-ibs $(op 0 30 1000 $miss "$latency")"
+	kill -INT $!
+	wait
+}
+
+on_everything 70 in-cgroup-namespace /sys/fs/cgroup/ibs
+check "the root of a container does not replace the host's latency" \
+	'.estimate | .mean == 70, (.stored | not)'
+on_everything 80
+verify "the whole host does" grep -q '^mean 80' state/*.ibs
+
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 fake_set tick 1
 su nobody -c "$TLBWALK hot --json -- true" >out 2>err

@@ -173,13 +173,13 @@ static void collect(struct session *session)
 }
 
 /* The stored cost serves every process, so only a sample of them all may replace it. */
-static enum cost_storing storing(const struct hot_options *options)
+static enum cost_storing storing(const struct session *session)
 {
-	const char *cgroup = options->target.cgroup;
+	const struct target *target = &session->target;
 
-	if (options->no_store)
+	if (session->options->no_store)
 		return STORE_NEVER;
-	return cgroup && !strcmp(cgroup, "/") ? STORE_ALWAYS : STORE_IF_NONE;
+	return target->cgroup && target->cgroup_fd < 0 ? STORE_ALWAYS : STORE_IF_NONE;
 }
 
 static void finish_sampling(struct session *session)
@@ -195,7 +195,7 @@ static void finish_sampling(struct session *session)
 		if (read_lost(&session->samplers[i].group, &session->samplers[i].lost))
 			session->samplers[i].profile->lost_more = false;
 	for (unsigned int i = 0; i < session->nr_profiles; i++)
-		cost_finish(&session->costs[i], &session->profiles[i], storing(session->options));
+		cost_finish(&session->costs[i], &session->profiles[i], storing(session));
 	/* A ring keeps its event, and so its counter, for as long as it is mapped. */
 	rings_free(&session->rings);
 }
