@@ -26,8 +26,9 @@ has to ask by itself, unless the mode is _always_: give a JVM
 both.
 
 The first pair is not timed. It warms the caches, and shows in _/proc_ how much of
-the memory of the command and its descendants is really on huge pages. If they
-add less than a twentieth, the verdict is _no-huge-pages_.
+the memory of the command and its descendants is really on huge pages; a page that
+several share counts once for each. If huge pages add less than a twentieth, the
+verdict is _no-huge-pages_.
 
 A change is the mean difference within pairs, with a 95% interval from Student's
 t. It is _noise_ if the interval holds 0. Otherwise the verdict, from the elapsed

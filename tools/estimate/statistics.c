@@ -15,16 +15,13 @@ double student_t(double degrees)
 
 struct spread spread_of(const double *values, size_t nr)
 {
-	struct spread spread = { .min = INFINITY, .max = -INFINITY };
+	struct spread spread;
 	double count = (double)nr, sum = 0, squares = 0;
 
-	for (size_t i = 0; i < nr; i++) {
+	for (size_t i = 0; i < nr; i++)
 		sum += values[i];
-		spread.min = fmin(spread.min, values[i]);
-		spread.max = fmax(spread.max, values[i]);
-	}
 	if (!nr || isnan(sum))
-		return (struct spread){ NAN, NAN, NAN, NAN, NAN };
+		return (struct spread){ NAN, NAN, NAN };
 	spread.mean = sum / count;
 	for (size_t i = 0; i < nr; i++)
 		squares += (values[i] - spread.mean) * (values[i] - spread.mean);

@@ -6,7 +6,7 @@
 #include "lib/util.h"
 
 struct spread {
-	double mean, min, max;
+	double mean;
 	/* Of the sample; NaN for one value */
 	double deviation;
 	/* Half the width of the mean's 95% confidence interval; NaN for one value */

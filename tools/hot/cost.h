@@ -5,10 +5,10 @@
 
 #include "hot/profile.h"
 
-/* Walks and cycles, counted together */
 enum cost_storing { STORE_NEVER, STORE_IF_NONE, STORE_ALWAYS };
 
 struct cost {
+	/* Walks and cycles, counted together */
 	struct group group;
 	bool counted, partial;
 	u64 walks, cycles;
