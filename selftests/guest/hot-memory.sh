@@ -74,6 +74,23 @@ wait "$tool"
 check "a container that has ended, with its own files and perf map" \
 	'samples("touch_anon") == 640, samples("inside") == 150'
 
+# The kernel gives both programs PID 0 there, and without randomization the same addresses.
+echo 0 >/proc/sys/kernel/randomize_va_space
+hot-faults await=outside anon >/dev/null &
+first=$!
+unshare -pfm --mount-proc tlbwalk hot --json --events faults:1:2 --period 1 >out 2>err &
+eventually pidof tlbwalk >/dev/null
+tool=$(pidof tlbwalk)
+eventually is_sampling "$tool"
+stat-work log=outside sleep=1000
+wait $first
+kill -TERM "$tool"
+wait $!
+echo 2 >/proc/sys/kernel/randomize_va_space
+check "processes outside the PID namespace are not mixed up" \
+	'(.functions[0] | .samples >= 640, .object == "[unknown]"),
+	(.mappings[0] | .samples >= 640, .pid == null, .mapping == "[unknown]")'
+
 in_background -- hot-faults await=full mix=200 mark=finished
 kill -STOP "$tool"
 touch full
@@ -92,6 +109,9 @@ every_fault -- sh -c 'echo noise; exit 7'
 verify "the command's status, and JSON without its output" test $status = 7 -a "$(holds true)" = true
 hot --events faults:1:2 -- /no/such/program
 verify "a command that cannot run" refused 127 "cannot run"
+unshare -pf tlbwalk hot --events faults:1:2 -- true >out 2>err
+status=$?
+verify "a /proc that shows other processes" refused 1 "mount -t proc"
 hot -- true
 verify "no PMU" refused 1 "no PMU"
 

@@ -37,6 +37,11 @@ try_repeats_input_and_stops_at_a_failure() {
 	ends 127 tlbwalk try -- no-such-program
 }
 
+try_does_not_look_at_the_memory_of_another() {
+	ends 1 unshare -pf tlbwalk try -r 2 -- true
+	says 'mount -t proc'
+}
+
 # advised STEP WORK...: what advise says of a busy process in a cgroup with a hostile name
 advised() {
 	step=$1
@@ -99,6 +104,7 @@ mkdir "/sys/fs/cgroup$HOSTILE"
 insmod "$TLBWALK_KO" events=cycles:1:0,data_walk_cycles:1:0
 trap "rmmod tlbwalk" EXIT
 run_cases try_gets_huge_pages_in_one_arm try_says_when_it_got_none \
-	try_repeats_input_and_stops_at_a_failure advise_sees_memory_that_nobody_advised \
-	advise_sees_huge_pages advise_sees_shared_memory advise_shows_no_host_pid_in_a_namespace \
-	all_three_name_the_mode_never calibrate_checks_that_it_got_them
+	try_repeats_input_and_stops_at_a_failure try_does_not_look_at_the_memory_of_another \
+	advise_sees_memory_that_nobody_advised advise_sees_huge_pages advise_sees_shared_memory \
+	advise_shows_no_host_pid_in_a_namespace all_three_name_the_mode_never \
+	calibrate_checks_that_it_got_them

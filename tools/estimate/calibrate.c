@@ -147,6 +147,7 @@ static int calibrate_main(int argc, char **argv)
 	}
 	expect_no_operands(argc, argv);
 	calibration.size += -calibration.size % calibration.thp.huge_size;
+	require_own_proc();
 	thp_require(&calibration.thp);
 	protect_others(calibration.size);
 	prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);

@@ -34,23 +34,11 @@ static const struct option hot_options[] = {
 	{}
 };
 
-static void take_events(struct hot_options *options, const char *text)
-{
-	char error[TLBWALK_ERROR_SIZE];
-	int nr = tlbwalk_spec_parse(text, options->specs, error);
-
-	if (options->nr_specs)
-		die_usage("give --events once, with commas between the events");
-	if (nr <= 0)
-		die_usage("--events: %s", nr ? error : "name at least one");
-	options->nr_specs = nr;
-}
-
 static void take_option(struct hot_options *options, int option, const char *value)
 {
 	switch (option) {
 	case 'e':
-		take_events(options, value);
+		parse_events(value, options->specs, &options->nr_specs);
 		break;
 	case 'F':
 		options->frequency = parse_number("--frequency", value, 1, INT32_MAX);
@@ -126,6 +114,7 @@ static int hot_main(int argc, char **argv)
 	if (!has_target)
 		options.target.cgroup = "/";
 	target_arguments(&options.target, argc - optind, argv + optind);
+	require_own_proc();
 	return session_run(&options, NULL, &interrupted);
 }
 

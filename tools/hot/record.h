@@ -49,6 +49,12 @@ struct lost_record {
 	u64 id, lost;
 };
 
+/* The kernel gives 0 to every task outside our PID namespace, and -1 to one that has ended. */
+static inline bool is_pid(u32 pid)
+{
+	return (pid_t)pid > 0;
+}
+
 static inline bool is_guest(const struct sample *sample)
 {
 	return sample->mode != PERF_RECORD_MISC_USER && sample->mode != PERF_RECORD_MISC_KERNEL;

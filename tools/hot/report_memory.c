@@ -68,11 +68,16 @@ static void count_if(struct table *table, bool known, u64 count)
 	table_cell(table, (struct cell){ known ? CELL_COUNT : CELL_ABSENT, .count = count });
 }
 
+static void print_pid(struct table *table, const struct area *area)
+{
+	count_if(table, is_pid(area->key.process->pid), area->key.process->pid);
+}
+
 static void print_area(struct table *table, const struct profile *profile, const struct area *area)
 {
 	char strip[STRIP_WIDTH + 1];
 
-	table_count(table, area->key.process->pid);
+	print_pid(table, area);
 	table_text(table, area->key.process->comm);
 	report_address(table, area->start);
 	count_if(table, area->end, area->end - area->start);
@@ -125,7 +130,7 @@ static void print_regions(const struct profile *profile, size_t limit)
 		const struct area *area = rows[i]->key.area;
 
 		report_row(table, profile, &rows[i]->tally);
-		table_count(table, area->key.process->pid);
+		print_pid(table, area);
 		report_address(table, rows[i]->key.index << REGION_SHIFT);
 		table_text(table, backings[rows[i]->backing]);
 		table_text(table, area->name);

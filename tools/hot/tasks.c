@@ -204,7 +204,7 @@ static void apply_mmap(struct tasks *tasks, const struct perf_event_header *reco
 	const char *name = record_string(record, sizeof(*mmap));
 	struct process *process;
 
-	if (!name || mmap->start + mmap->length <= mmap->start)
+	if (!name || !is_pid(mmap->pid) || mmap->start + mmap->length <= mmap->start)
 		return;
 	process = tasks_get(tasks, mmap->pid);
 	/* Nothing runs or is read there, and allocators unmap most of what they reserve. */
@@ -230,7 +230,7 @@ static void apply_comm(struct tasks *tasks, const struct perf_event_header *reco
 	const char *name = record_string(record, sizeof(*comm));
 	struct process *process;
 
-	if (!name || comm->pid != comm->tid)
+	if (!name || !is_pid(comm->pid) || comm->pid != comm->tid)
 		return;
 	process = get_process(tasks, comm->pid);
 	if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
@@ -270,7 +270,7 @@ void tasks_apply(struct tasks *tasks, const struct perf_event_header *record)
 		apply_mmap(tasks, record);
 	else if (record->type == PERF_RECORD_COMM)
 		apply_comm(tasks, record);
-	else if (!body || body->pid != body->tid)
+	else if (!body || !is_pid(body->pid) || body->pid != body->tid)
 		return;
 	else if (record->type == PERF_RECORD_FORK)
 		apply_fork(tasks, body, record_time(record));

@@ -51,6 +51,20 @@ void target_arguments(struct target *target, int argc, char *const *argv)
 		die_usage("name what to measure: -p PID, -G CGROUP or -- COMMAND");
 }
 
+void parse_events(const char *text, struct tlbwalk_spec specs[TLBWALK_MAX_EVENTS],
+		  unsigned int *nr)
+{
+	char error[TLBWALK_ERROR_SIZE];
+	int parsed;
+
+	if (*nr)
+		die_usage("give --events once, with commas between the events");
+	parsed = tlbwalk_spec_parse(text, specs, error);
+	if (parsed < 0)
+		die_usage("--events: %s", error);
+	*nr = parsed;
+}
+
 static void close_once(int *fd)
 {
 	if (*fd >= 0)
@@ -139,21 +153,19 @@ static void hold_command(struct target *target)
 	target->launch_fd = sockets[0];
 }
 
-/* /proc/PID is another process if /proc belongs to another PID namespace. */
-static bool proc_is_ours(void)
+void require_own_proc(void)
 {
 	char self[16] = "";
 
-	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
-	       strtol(self, NULL, 10) == getpid();
+	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
+	    strtol(self, NULL, 10) != getpid())
+		die("/proc is not that of this PID namespace; run: mount -t proc none /proc");
 }
 
 static int find_process(struct target *target)
 {
-	if (!target->argv && !proc_is_ours()) {
-		warning("/proc is not that of this PID namespace; run: mount -t proc none /proc");
-		return -1;
-	}
+	if (!target->argv)
+		require_own_proc();
 	target->pidfd = (int)syscall(SYS_pidfd_open, target->pid, 0);
 	if (target->pidfd >= 0)
 		return 0;

@@ -13,6 +13,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "kmod/common/spec.h"
 #include "lib/util.h"
 
 #define TARGET_OPTION_PAUSE	0x1000
@@ -64,6 +65,11 @@ struct target {
 bool target_option(struct target *target, int option, const char *value);
 /* Takes what follows the options. Exits unless exactly one target is named. */
 void target_arguments(struct target *target, int argc, char *const *argv);
+/* Takes the value of --events; *@nr is 0 until then. Exits on a bad one. */
+void parse_events(const char *text, struct tlbwalk_spec specs[TLBWALK_MAX_EVENTS],
+		  unsigned int *nr);
+/* Exits if /proc belongs to another PID namespace, where a PID is another process's. */
+void require_own_proc(void);
 
 /* Finds the target, or forks and holds the command; pauses the module. -1 after a message. */
 int target_prepare(struct target *target);

@@ -8,19 +8,6 @@
 /* The clock of a hybrid starts and stops a moment apart from the other groups. */
 #define CLOCK_TOLERANCE	1000
 
-void plan_request_events(struct plan_request *request, const char *text)
-{
-	char error[TLBWALK_ERROR_SIZE];
-	int nr;
-
-	if (request->nr_specs)
-		die_usage("give --events once, with commas between the events");
-	nr = tlbwalk_spec_parse(text, request->specs, error);
-	if (nr < 0)
-		die_usage("--events: %s", error);
-	request->nr_specs = nr;
-}
-
 static void set_cause(struct plan *plan, const char *event, const char *cause)
 {
 	snprintf(plan->cause, sizeof(plan->cause), "%s%s%s", event ?: "", event ? ": " : "", cause);

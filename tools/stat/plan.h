@@ -58,8 +58,6 @@ struct plan {
 	char cause[512];
 };
 
-/* Takes the value of --events. Exits on a bad one. */
-void plan_request_events(struct plan_request *request, const char *text);
 /* Call after target_prepare(). False if nothing can be counted. */
 bool plan_make(struct plan *plan, const struct plan_request *request);
 void plan_release(struct plan *plan);

@@ -24,7 +24,7 @@ static const char *parse_options(int argc, char **argv, struct target *target,
 
 	while ((option = next_option(argc, argv, options)) != -1) {
 		if (option == 'e')
-			plan_request_events(request, optarg);
+			parse_events(optarg, request->specs, &request->nr_specs);
 		else if (option == 'o')
 			output = optarg;
 		else if (option == OPTION_SPLIT)

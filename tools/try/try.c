@@ -75,7 +75,7 @@ static int try_main(int argc, char **argv)
 		if (option == 'r')
 			runs = parse_number("--runs", optarg, MIN_RUNS, MAX_RUNS);
 		else if (option == 'e')
-			plan_request_events(&trial.request, optarg);
+			parse_events(optarg, trial.request.specs, &trial.request.nr_specs);
 		else
 			pause_module = true;
 	}
@@ -84,6 +84,7 @@ static int try_main(int argc, char **argv)
 	if (optind == argc)
 		die_usage("name the command to try, after --");
 	trial.argv = argv + optind;
+	require_own_proc();
 	thp_read(&thp);
 	thp_require(&thp);
 	trial_init(&trial);
