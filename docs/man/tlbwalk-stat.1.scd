@@ -84,12 +84,10 @@ _unknown_ without a share. Sections weigh by their cycles.
 
 # BORROWING
 
-With *--pause-module* a helper process named _counter-keeper_ disables the
-module, and enables it when the tool ends, even by SIGKILL. Of several borrowers
-the last does so, and a module that was disabled stays disabled. They meet in
-_/run/tlbwalk-pause.lock_, so borrowers in different containers do not know of
-each other. If SIGKILL reaches the helper too, as when a whole cgroup is killed,
-the module stays disabled, and *tlbwalk doctor* says so.
+With *--pause-module* the module is disabled for as long as the tool holds
+_/dev/tlbwalk_ open, so it counts again however the tool ends, even by SIGKILL.
+Of several borrowers the last gives the counters back, and a module that was
+disabled stays disabled. It cannot be unloaded meanwhile.
 
 # EXIT STATUS
 

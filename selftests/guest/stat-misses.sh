@@ -15,9 +15,20 @@ module_is_named_and_borrowed_from() {
 	rmmod tlbwalk
 }
 
+# Its counters would read 0 if they came back before the tool's were gone.
+module_counts_after_sigkill() {
+	insmod "$TLBWALK_KO"
+	background log tlbwalk stat --pause-module -G /
+	eventually counting "$pid"
+	kill -9 "$pid"
+	wait "$pid" || true
+	grep -q '^load_tlb_misses .* ok ' /sys/kernel/debug/tlbwalk/events
+	rmmod tlbwalk
+}
+
 second_user_is_absent() {
 	ends 0 tlbwalk stat --json -e one:3:0x10003,two:3:0x10003 -- true
 	holds '[.results[].value] | sort | .[0] == null and .[1] > 0'
 }
 
-run_cases module_is_named_and_borrowed_from second_user_is_absent
+run_cases module_is_named_and_borrowed_from module_counts_after_sigkill second_user_is_absent

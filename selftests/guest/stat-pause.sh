@@ -9,7 +9,7 @@
 BORROW='tlbwalk stat --pause-module -e faults:1:2'
 
 borrow() {
-	background log setsid $BORROW -p 1
+	background log $BORROW -p 1
 	eventually counting $pid
 	module_is 0
 }
@@ -22,9 +22,13 @@ paused_only_during_the_run() {
 	module_is 1
 }
 
-given_back_after_sigkill_of_the_group() {
-	borrow
-	kill -9 -$pid
+given_back_after_sigkill_of_the_cgroup() {
+	mkdir /sys/fs/cgroup/doomed
+	background log sh -c "echo 0 >/sys/fs/cgroup/doomed/cgroup.procs; exec $BORROW -p 1"
+	eventually counting $pid
+	module_is 0
+	echo 1 >/sys/fs/cgroup/doomed/cgroup.kill
+	eventually rmdir /sys/fs/cgroup/doomed 2>/dev/null
 	eventually module_is 1
 }
 
@@ -52,12 +56,11 @@ needs_root() {
 	says 'cannot pause the module'
 }
 
-module_can_go_meanwhile() {
-	ends 0 $BORROW -- rmmod tlbwalk
-	fails grep -q paused err
+needs_no_module() {
+	rmmod tlbwalk
 	ends 0 $BORROW -- true
 }
 
 insmod "$TLBWALK_KO" events=faults:1:2
-run_cases paused_only_during_the_run given_back_after_sigkill_of_the_group last_borrower_gives_back \
-	disabled_module_stays_disabled needs_root module_can_go_meanwhile
+run_cases paused_only_during_the_run given_back_after_sigkill_of_the_cgroup \
+	last_borrower_gives_back disabled_module_stays_disabled needs_root needs_no_module
