@@ -180,4 +180,10 @@ TEST(verdict_needs_a_clear_change_and_huge_pages)
 	EXPECT_TRUE(try_says((double[]){ 0.79, 0.8, 0.81 }, 40, "got no huge pages"));
 }
 
+TEST(no_run_takes_less_than_no_time)
+{
+	EXPECT_TRUE(try_says((double[]){ 0.1, 0.2, 0.3 }, 900, "55.2% to 100.0% less time"));
+	EXPECT_TRUE(try_says((double[]){ 0.1, 0.5, 0.9 }, 900, "within -100.0% to +49.4%"));
+}
+
 TEST_HARNESS_MAIN

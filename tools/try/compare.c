@@ -119,6 +119,8 @@ static const char *print_verdict(const struct outcome *outcome)
 {
 	struct comparison time = compare_metric(outcome, METRIC_ELAPSED);
 	const struct sighting *seen = outcome->sightings;
+	/* A wide interval can reach below no time at all. */
+	double low = fmax(time.change - time.margin, -100), high = time.change + time.margin;
 
 	if (seen[ARM_HUGE].huge <= seen[ARM_SMALL].huge + seen[ARM_HUGE].resident / TOKEN_SHARE) {
 		output_line(
@@ -128,13 +130,16 @@ static const char *print_verdict(const struct outcome *outcome)
 	if (time.kind == CHANGE_NOISE) {
 		output_line(
 			"Verdict: the difference in time is noise; the change is within %+.1f%% to %+.1f%%. More --runs narrow that.",
-			time.change - time.margin, time.change + time.margin);
+			low, high);
 		return "noise";
 	}
-	output_line("Verdict: with huge pages it takes %.1f%% to %.1f%% %s time.",
-		    fabs(time.change) - time.margin, fabs(time.change) + time.margin,
-		    time.kind == CHANGE_LOWER ? "less" : "more");
-	return time.kind == CHANGE_LOWER ? "faster" : "slower";
+	if (time.kind == CHANGE_LOWER) {
+		output_line("Verdict: with huge pages it takes %.1f%% to %.1f%% less time.", -high,
+			    -low);
+		return "faster";
+	}
+	output_line("Verdict: with huge pages it takes %.1f%% to %.1f%% more time.", low, high);
+	return "slower";
 }
 
 void print_outcome(const struct trial *trial, const struct outcome *outcome)
