@@ -40,13 +40,14 @@ row()
 	echo
 }
 
-# goal KIND TEXT VALUE CONDITION: only a "must", and only in instructions, fails the run.
+# goal KIND TEXT VALUE CONDITION: only a "must" fails the run. Goals are set in instructions.
 goal()
 {
+	[ $UNIT = instructions ] || return 0
 	verdict=met
 	if [ "$(calc "($3 $4)")" != 1 ]; then
 		verdict=missed
-		[ "$1 $UNIT" != "must instructions" ] || verdict=MISSED missed=1
+		[ "$1" != must ] || verdict=MISSED missed=1
 	fi
 	printf '  %-4s %-56s %9s %-7s %s\n' "$1" "$2" "$3" "$4" $verdict
 }

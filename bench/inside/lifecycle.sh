@@ -42,7 +42,7 @@ compare()
 	load
 	with=$(time_of "$@")
 	rmmod tlbwalk
-	row "$label" "$without" "$with" $((with - without))
+	row "$label" "$without" "$with" $((with - without)) $(($(time_of "$@") - without))
 	goal "$kind" "$label: % added" "$(calc "100 * $with / $without - 100" 2)" "< 2" >>goals
 }
 
@@ -59,7 +59,7 @@ compare_move()
 
 mkdir -p "$ROOT/a" "$ROOT/b" "${POD}1/app" "${POD}2/app"
 echo "A task's life ($UNIT)"
-row "" without with added
+row "" without with added noise
 compare must "fork, exit and wait" fork $ROUNDS
 compare must "fork, exec, exit and wait" exec $((ROUNDS / 8))
 compare aim "create and join a thread" thread $ROUNDS

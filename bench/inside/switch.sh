@@ -63,6 +63,7 @@ echo "Added to one context switch ($UNIT)"
 row "" "cgroups" "processes" "threads"
 row "(the switch itself, with its pipe)" "$(cat across.base)" "$(cat between.base)" \
 	"$(cat threads.base)"
+measure "noise: no monitor"
 measure_floor "an empty probe" counters=0
 tracepoint=$threads
 measure_floor "floor: a probe that only reads" counters=4
