@@ -30,9 +30,9 @@ has_lines() {
 	[ "$(wc -l <"$1")" -ge "$2" ]
 }
 
-# The process $1 has taken its first snapshot.
+# The process $1 has taken its first snapshot. Before Linux 5.16, wchan may read 0.
 is_waiting() {
-	grep -q 'nanosleep\|sigtimedwait' "/proc/$1/wchan"
+	grep -qs 'nanosleep\|sigtimedwait' "/proc/$1/wchan" "/proc/$1/stack"
 }
 
 snapshots_in() {
