@@ -203,8 +203,7 @@ static void advise(const struct snapshot *snapshot, size_t limit)
 /* With no @duration_ns, the totals */
 static struct snapshot *measure(u64 duration_ns)
 {
-	struct timespec pause = { (time_t)(duration_ns / NSEC_PER_SEC),
-				  (long)(duration_ns % NSEC_PER_SEC) };
+	struct timespec pause = ns_to_timespec(duration_ns);
 	struct snapshot *before, *after, *interval;
 	struct source source;
 

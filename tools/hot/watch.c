@@ -199,7 +199,7 @@ static void judge_interval(struct watcher *watcher, const struct snapshot *inter
 
 static bool sleep_for(u64 ns, const sigset_t *signals)
 {
-	struct timespec timeout = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+	struct timespec timeout = ns_to_timespec(ns);
 
 	return sigtimedwait(signals, NULL, &timeout) < 0;
 }
