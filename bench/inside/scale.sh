@@ -16,12 +16,15 @@ mean_added()
 	done | awk '{ sum += $1 } END { printf "%.0f", sum / NR }'
 }
 
-irqs_off_while_reading()
+# irqs_off_during COMMAND...: the median of five runs.
+irqs_off_during()
 {
 	on_one_cpu insmod "$TLBWALK_MODULES/irqs_off.ko"
-	echo 0 >/sys/module/irqs_off/parameters/longest_ns
-	on_one_cpu reader 1 /dev/tlbwalk >/dev/null
-	cat /sys/module/irqs_off/parameters/longest_ns
+	for _ in 1 2 3 4 5; do
+		echo 0 >/sys/module/irqs_off/parameters/longest_ns
+		on_one_cpu "$@" >/dev/null
+		cat /sys/module/irqs_off/parameters/longest_ns
+	done | sort -n | sed -n 3p
 	rmmod irqs_off
 }
 
@@ -31,9 +34,9 @@ measure()
 	switch=$(mean_added)
 	device=$(reader 3 /dev/tlbwalk)
 	text=$(reader 1 $DEBUGFS/cgroups)
-	irqs_off=$(irqs_off_while_reading)
+	irqs_off=$(irqs_off_during reader 1 /dev/tlbwalk)
 	delay=$(on_one_cpu reader 1 /dev/tlbwalk delay)
-	row "$1" "$switch" "$device" "$text" "$irqs_off" "$delay" \
+	row "$1" "$switch" "$device" "$text" "$irqs_off" "$(irqs_off_during sleep 0.03)" "$delay" \
 		"$(awk '/^memory/ { print int($2 / 1024) }' $DEBUGFS/summary)"
 }
 
@@ -50,7 +53,7 @@ done
 load
 
 echo "Growth ($UNIT)"
-row "" switch "device read" "text read" "IRQs off" "CPU held" "module KiB"
+row "" switch "device read" "text read" "IRQs off" "with no read" "CPU held" "module KiB"
 at_depth=$(added deep)
 row "depth 32" "$at_depth"
 measure "depth 1 and 2; few cgroups and threads"
