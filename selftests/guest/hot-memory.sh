@@ -7,8 +7,13 @@
 . "$TLBWALK_TESTS/lib/hot.sh"
 cd "$(mktemp -d)" || exit
 
-echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
-echo 0 >/sys/kernel/mm/transparent_hugepage/khugepaged/max_ptes_none
+# PREEMPT_RT has no transparent huge pages, and hot must then find none.
+huge_bytes=0 huge_kind=small
+if [ -d /sys/kernel/mm/transparent_hugepage ]; then
+	echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
+	echo 0 >/sys/kernel/mm/transparent_hugepage/khugepaged/max_ptes_none
+	huge_bytes=2097152 huge_kind=huge
+fi
 hot-faults await=go anon heap file=data huge moved mark=finished await=end >steps &
 in_background -p $!
 touch go
@@ -22,14 +27,16 @@ verify "Ctrl-C prints what it has" test $status = 0 -a -s out
 check "an anonymous mapping and its heat" "at(\"$(address anon)\") |
 	.samples == 640, .size == 16777216, .mapping == \"[anon]\", .heat == \"_@___:__\",
 	.resident == 640 * 4096, .huge == 0"
-check "its two regions" "(.regions[0] | .start == \"$(address anon 1)\", .samples == 512),
+check "its two regions" "(.regions[0].samples == 512),
+	(.regions[] | select(.start == \"$(address anon 1)\") | .samples == 512),
 	(.regions[] | select(.start == \"$(address anon 5)\") | .samples == 128)"
 check "the heap" '[.mappings[] | select(.mapping == "[heap]") | .samples] | add | near(300; 2)'
 check "a file" "at(\"$(address file)\") | .samples == 200, .mapping == \"$PWD/data\""
 check "a mapping that is partly on huge pages" "at(\"$(address huge)\") |
-	.huge == 2097152, .resident == 2097152 + 16 * 4096"
+	.huge == $huge_bytes, .resident == 2097152 + 16 * 4096"
 check "which of its regions is" "(.regions[] | select(.start == \"$(address huge)\") |
-	.pages == \"small\"), (.regions[] | select(.start == \"$(address huge 2)\") | .pages == \"huge\")"
+	.pages == \"small\"),
+	(.regions[] | select(.start == \"$(address huge 2)\") | .pages == \"$huge_kind\")"
 check "memory that mremap() moved" "at(\"$(address moved)\") | .samples == 100, .size == 2097152"
 check "every table adds up" '.samples as $total |
 	(.functions, .lines, .mappings, .regions) | (map(.samples) | add) == $total'
