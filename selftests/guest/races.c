@@ -13,23 +13,35 @@ static long yield_for_ever(long unused)
 	return 0;
 }
 
-/* Every charge adds to every count, and takes long; a harvest must not see half of one. */
+/*
+ * Every charge adds to every count, and takes long; a harvest must not see half of one. The rest
+ * of it would be found if its thread ran again in the same bank, so the threads stop meanwhile.
+ */
 TEST_F(module, harvests_amid_switches)
 {
-	const int nr_snapshots = 200;
+	struct worker workers[2];
 	__u64 first;
 
 	load("events=a:1:0,b:1:0,c:1:0,d:1:0,e:1:0,f:1:0,g:1:0,h:1:0");
 	pin(0, 0);
 	for (int i = 0; i < 2; i++) {
-		struct worker worker = worker_start(NULL);
-
-		pin(worker.pid, 1);
-		worker_order(worker, yield_for_ever, 0);
+		workers[i] = worker_start(NULL);
+		pin(workers[i].pid, 1);
+		worker_order(workers[i], yield_for_ever, 0);
 	}
 	first = host_count(snap(), "h");
-	for (int i = 0; i < nr_snapshots; i++)
+	for (int round = 0; round < 100; round++) {
+		usleep(5000);
 		snap();
+		for (int i = 0; i < 2; i++) {
+			kill(workers[i].pid, SIGSTOP);
+			ASSERT_EQ(workers[i].pid, waitpid(workers[i].pid, NULL, WUNTRACED));
+		}
+		snap();
+		snap();
+		for (int i = 0; i < 2; i++)
+			kill(workers[i].pid, SIGCONT);
+	}
 	EXPECT_LT(first, host_count(snap(), "h"));
 }
 
