@@ -117,8 +117,9 @@ cgroup_list()
 
 clean_up()
 {
-	for file in *.pid; do
-		[ ! -e "$file" ] || kill "$(cat "$file")"
+	# Each perf ends with its command. Opened both ways, a FIFO waits for no reader.
+	for file in *.stop; do
+		[ ! -p "$file" ] || : <>"$file"
 	done
 	for module in tlbwalk floor irqs_off; do
 		[ ! -d /sys/module/$module ] || rmmod $module
