@@ -7,8 +7,12 @@
 LOADS=0x1001008
 STORES=0x1001049
 
+row_of() {
+	cells processes "$1" cycles load_walk_cycles store_walk_cycles walk_pct
+}
+
 row() {
-	cells processes "$(cause "$@")" cycles load_walk_cycles store_walk_cycles walk_pct
+	row_of "$(cause "$@")"
 }
 
 counts_survive_wraps_and_moves_between_counters() {
@@ -69,7 +73,7 @@ a_counter_that_is_dead_on_one_cpu_is_no_zero_there() {
 	fake_set stuck ''
 	healed=$(cause 1 cycles 1000 $LOADS 70 $STORES 30)
 	all_are_ok
-	same "$(cells processes "$healed" load_walk_cycles store_walk_cycles)" '70 30'
+	same "$(row_of "$healed")" '1000 70 30 10.00'
 }
 
 a_refused_event_is_unsupported() {

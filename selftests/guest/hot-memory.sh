@@ -27,8 +27,10 @@ verify "Ctrl-C prints what it has" test $status = 0 -a -s out
 check "an anonymous mapping and its heat" "at(\"$(address anon)\") |
 	.samples == 640, .size == 16777216, .mapping == \"[anon]\", .heat == \"_@___:__\",
 	.resident == 640 * 4096, .huge == 0"
-check "its two regions" "(.regions[0].samples == 512),
-	(.regions[] | select(.start == \"$(address anon 1)\") | .samples == 512),
+# Without huge pages, a region of the step "huge" ties for the first place.
+check "its two regions" "(.regions[0] | .samples == 512,
+	.start == \"$(address anon 1)\" or $huge_bytes == 0),
+	any(.regions[]; .start == \"$(address anon 1)\" and .samples == 512),
 	(.regions[] | select(.start == \"$(address anon 5)\") | .samples == 128)"
 check "the heap" '[.mappings[] | select(.mapping == "[heap]") | .samples] | add | near(300; 2)'
 check "a file" "at(\"$(address file)\") | .samples == 200, .mapping == \"$PWD/data\""
