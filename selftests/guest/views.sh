@@ -30,9 +30,9 @@ has_lines() {
 	[ "$(wc -l <"$1")" -ge "$2" ]
 }
 
-# The process $1 has taken its first snapshot. Before Linux 5.16, wchan may read 0.
+# The process $1 has taken its first snapshot.
 is_waiting() {
-	grep -qs 'nanosleep\|sigtimedwait' "/proc/$1/wchan" "/proc/$1/stack"
+	sleeps_in "$1" 'nanosleep\|sigtimedwait'
 }
 
 snapshots_in() {

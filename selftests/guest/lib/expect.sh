@@ -46,6 +46,11 @@ eventually() {
 	done
 }
 
+# sleeps_in PID PATTERN: of a kernel function. Before Linux 5.16, wchan may read 0.
+sleeps_in() {
+	grep -qs "$2" "/proc/$1/wchan" "/proc/$1/stack"
+}
+
 finish() {
 	ktap_set_plan "$nr_checks"
 	ktap_finished

@@ -56,9 +56,8 @@ await() {
 }
 
 # is_sampling PID: whether that tlbwalk has its buffers, and is asleep in its loop.
-# Before Linux 5.16, wchan may read 0.
 is_sampling() {
-	grep -q perf_event "/proc/$1/maps" && grep -qs poll "/proc/$1/wchan" "/proc/$1/stack"
+	grep -q perf_event "/proc/$1/maps" && sleeps_in "$1" poll
 }
 
 # in_background ARGUMENT...: as every_fault, until it is sampling; sets $tool.
